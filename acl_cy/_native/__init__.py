@@ -1,0 +1,1 @@
+"""Compiled modules. Their sources are under src_pyx, at the same paths."""

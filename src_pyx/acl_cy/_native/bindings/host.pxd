@@ -1,0 +1,26 @@
+from acl_cy._native.core.errors cimport raise_status
+from acl_cy._native.core.layout cimport element_count
+from acl_cy._native.core.types cimport *
+from acl_cy._native.engines.executor cimport execute
+from acl_cy._native.plan.plan cimport Plan
+from acl_cy._native.runtime.backend cimport Backend
+from acl_cy._native.runtime.scheduler cimport ANY_THREADS
+
+cdef enum:
+    # Less work than this is over before another thread could have used the GIL.
+    RELEASE_GIL_BYTES = 32 << 10
+
+
+cdef inline int execute_on_host(Plan* plan, const TensorPack* pack, bint fresh_output,
+                                Status* status) except -1:
+    cdef int64_t size = element_count(&plan.steps[0].shape) * plan.steps[0].dst.element_size
+    if size < RELEASE_GIL_BYTES:
+        execute(plan, pack, fresh_output, ANY_THREADS, status)
+    else:
+        with nogil:
+            execute(plan, pack, fresh_output, ANY_THREADS, status)
+    return raise_status(status) if status.code else 0
+
+
+cdef class HostBackend(Backend):
+    pass

@@ -1,0 +1,63 @@
+"""NumPy's dtypes and arrays in the core types' terms."""
+
+import numpy as np
+
+from acl_cy._native.core.data_type cimport storage_type
+
+cnp.import_array()
+
+cdef dict DTYPES = {
+    type: np.dtype(name)
+    for type, name in [
+        (BOOL, "bool"), (U8, "uint8"), (S8, "int8"), (U16, "uint16"), (S16, "int16"),
+        (U32, "uint32"), (S32, "int32"), (U64, "uint64"), (S64, "int64"),
+        (F16, "float16"), (F32, "float32"), (F64, "float64"),
+    ]
+}
+
+# Asking NumPy costs as much as the rest of a small call.
+cdef dict COMMON_SPELLINGS = {
+    **{dtype.name: dtype for dtype in DTYPES.values()},
+    **{dtype.type: dtype for dtype in DTYPES.values()},
+    **{builtin: np.dtype(builtin) for builtin in (bool, int, float)},
+}
+
+cdef cnp.dtype bfloat16 = None
+
+
+cdef cnp.dtype load_bfloat16():
+    global bfloat16
+    if bfloat16 is None:
+        try:
+            import ml_dtypes
+        except ImportError as error:
+            raise TypeError("bfloat16 needs the ml_dtypes package: pip install ml_dtypes") from error
+        bfloat16 = np.dtype(ml_dtypes.bfloat16)
+        COMMON_SPELLINGS.update({"bfloat16": bfloat16, ml_dtypes.bfloat16: bfloat16})
+    return bfloat16
+
+
+cdef cnp.dtype as_dtype(object spelling):
+    """`np.dtype(spelling)`, which also knows "bfloat16" before ml_dtypes is imported."""
+    if type(spelling) is str or type(spelling) is type:
+        dtype = COMMON_SPELLINGS.get(spelling)
+        if dtype is not None:
+            return <cnp.dtype>dtype
+        if spelling == "bfloat16":
+            return load_bfloat16()
+    elif isinstance(spelling, cnp.dtype):
+        return <cnp.dtype>spelling
+    return np.dtype(spelling)
+
+
+cdef cnp.dtype dtype_of(DataType type):
+    """The dtype that stores any type but UNKNOWN and OPAQUE."""
+    return load_bfloat16() if type == BFLOAT16 else DTYPES[storage_type(type)]
+
+
+cdef DataType uncommon_data_type(cnp.dtype dtype) except? UNKNOWN:
+    if bfloat16 is not None and dtype.type_num == bfloat16.type_num:
+        return BFLOAT16
+    if cnp.PyDataType_ISUSERDEF(dtype) and dtype.name == "bfloat16":
+        return BFLOAT16 if dtype.type_num == load_bfloat16().type_num else OPAQUE
+    return UNKNOWN if dtype.hasobject else OPAQUE
