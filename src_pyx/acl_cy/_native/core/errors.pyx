@@ -82,4 +82,4 @@ cdef object exception_for(StatusCode code, str message):
 
 
 cdef int raise_status(const Status* status) except -1:
-    raise exception_for(status.code, (&status.message[0]).decode())
+    raise exception_for(status.code, (<Status*>status).message.decode())
