@@ -2,11 +2,14 @@
 
 import os
 import sysconfig
+import tempfile
 from pathlib import Path
 
 import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError, LinkError
 
 SOURCES = Path("src_pyx")
 GENERATED = Path("build/cython")
@@ -15,21 +18,28 @@ KERNELS = "acl_cy._native.kernels"
 SCHEDULER = "acl_cy._native.runtime.scheduler"
 JOBS = os.cpu_count() or 1
 
-X86_BASELINE = ["-msse4.2"]
+PORTABLE = {"baseline": ["-DACL_CY_PORTABLE"]}
 X86_AVX2 = ["-mavx2", "-mfma", "-mf16c", "-mbmi2"]
 X86_AVX512 = [*X86_AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 INSTRUCTION_SETS = {
     "x86_64": {
-        "baseline": X86_BASELINE,
+        "baseline": ["-msse4.2"],
         "avx2": X86_AVX2,
         "avx512": [*X86_AVX512, "-mprefer-vector-width=512"],
     },
-}.get(sysconfig.get_platform().rpartition("-")[2], {"baseline": []})
+    "aarch64": {**PORTABLE, "neon": []},
+}.get(sysconfig.get_platform().rpartition("-")[2].replace("arm64", "aarch64"), PORTABLE)
 
 COMMON_FLAGS = ["-O2", "-g0", "-fno-strict-aliasing", "-fvisibility=hidden"]
 # Neither flag changes a value: one forbids fused multiply-adds that the source does not ask for,
 # the other lets a loop with a comparison in it become vector code.
 KERNEL_FLAGS = ["-O3", "-ffp-contract=off", "-fno-trapping-math"]
+OPENMP_FLAGS = ["-fopenmp"]
+OPENMP_PROBE = "#include <omp.h>\nint main(void) { return !omp_get_max_threads(); }\n"
+NUMPY_MACROS = [
+    ("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"),
+    ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION"),
+]
 
 DIRECTIVES = {
     "language_level": 3,
@@ -41,56 +51,88 @@ DIRECTIVES = {
     "embedsignature.format": "clinic",
 }
 
+MODULES = {
+    ".".join(source.relative_to(SOURCES).with_suffix("").parts): source
+    for source in sorted(SOURCES.rglob("*.pyx"))
+}
+KERNEL_MODULES = [name for name in MODULES if name.startswith(KERNELS)]
 
-def extension(source: Path) -> Extension:
-    name = ".".join(source.relative_to(SOURCES).with_suffix("").parts)
-    openmp = ["-fopenmp"] if name == SCHEDULER else []
+
+def generated_c(module: str, isa: str | None = None) -> Path:
+    return GENERATED / MODULES[module].with_suffix(f".{isa}.c" if isa else ".c")
+
+
+def plain_extension(module: str) -> Extension:
     return Extension(
-        name,
-        [str(source)],
+        module,
+        [str(generated_c(module))],
         include_dirs=[str(INCLUDE), numpy.get_include()],
-        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"),
-                       ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION")],
-        extra_compile_args=COMMON_FLAGS + openmp,
-        extra_link_args=openmp,
-        depends=headers_of(name),
+        define_macros=NUMPY_MACROS,
+        extra_compile_args=COMMON_FLAGS,
+        depends=["setup.py", *map(str, INCLUDE.glob("acl_cy/*.h"))],
     )
 
 
-def headers_of(module: str) -> list[str]:
-    """Our headers that a module may include. Only kernels use the SIMD vocabulary."""
-    pattern = "**/*.h" if module.startswith(KERNELS) else "acl_cy/*.h"
-    return [str(header) for header in INCLUDE.glob(pattern)]
-
-
-def variant(kernel: Extension, isa: str) -> Extension:
+def kernel_extension(module: str, isa: str) -> Extension:
     """One instruction set's build of a kernel module, from the C file that all of them share."""
-    generated = Path(kernel.sources[0])
-    # Objects are named after their sources, so each variant needs a source of its own.
-    source = generated.with_suffix(f".{isa}.c")
-    if not source.exists():
-        source.write_text(f'#include "{generated.name}"\n')
     return Extension(
-        f"{KERNELS}.{isa}.{generated.stem}",
-        [str(source)],
-        include_dirs=kernel.include_dirs,
+        f"{KERNELS}.{isa}.{MODULES[module].stem}",
+        [str(generated_c(module, isa))],
+        include_dirs=[str(INCLUDE), numpy.get_include()],
         extra_compile_args=COMMON_FLAGS + KERNEL_FLAGS + INSTRUCTION_SETS[isa],
-        depends=[str(generated), *kernel.depends],
+        depends=["setup.py", str(generated_c(module)), *map(str, INCLUDE.rglob("*.h"))],
     )
 
 
-def extensions() -> list[Extension]:
-    modules = cythonize(
-        [extension(source) for source in sorted(SOURCES.rglob("*.pyx"))],
+def generate_c() -> None:
+    cythonize(
+        [Extension(module, [str(source)]) for module, source in MODULES.items()],
         build_dir=str(GENERATED),
         include_path=[str(SOURCES), "."],
         compiler_directives=DIRECTIVES,
         nthreads=JOBS,
     )
-    kernels = [module for module in modules if module.name.startswith(KERNELS)]
-    others = [module for module in modules if module not in kernels]
-    return [variant(kernel, isa) for kernel in kernels for isa in INSTRUCTION_SETS] + others
+    # Objects are named after their sources, so each instruction set needs a source of its own.
+    for module in KERNEL_MODULES:
+        for isa in INSTRUCTION_SETS:
+            if not generated_c(module, isa).exists():
+                generated_c(module, isa).write_text(f'#include "{generated_c(module).name}"\n')
+
+
+class BuildExtensions(build_ext):
+    """Cython runs here, so that making an sdist or reading the metadata translates nothing."""
+
+    def build_extensions(self) -> None:
+        generate_c()
+        if self.has_openmp():
+            scheduler = self.ext_map[SCHEDULER]
+            scheduler.extra_compile_args = COMMON_FLAGS + OPENMP_FLAGS
+            scheduler.extra_link_args = OPENMP_FLAGS
+        else:
+            self.warn("the C compiler has no OpenMP, so acl_cy will run on one thread")
+        super().build_extensions()
+
+    def has_openmp(self) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "openmp.c")
+            source.write_text(OPENMP_PROBE)
+            try:
+                objects = self.compiler.compile([str(source)], folder, extra_postargs=OPENMP_FLAGS)
+                self.compiler.link_executable(
+                    objects, "openmp", folder, extra_postargs=OPENMP_FLAGS
+                )
+            except (CompileError, LinkError):
+                return False
+        return True
 
 
 if __name__ == "__main__":
-    setup(ext_modules=extensions(), options={"build_ext": {"parallel": JOBS}})
+    setup(
+        # Kernels take longest, so they start first.
+        ext_modules=[
+            *(kernel_extension(name, isa) for name in KERNEL_MODULES for isa in INSTRUCTION_SETS),
+            *(plain_extension(name) for name in MODULES if name not in KERNEL_MODULES),
+        ],
+        cmdclass={"build_ext": BuildExtensions},
+        options={"build_ext": {"parallel": JOBS}},
+    )
