@@ -1,0 +1,4 @@
+"""acl_cy against its fastest peers. Run ``python -m benchmarks --help``.
+
+The cases are in `families`; start reading there.
+"""

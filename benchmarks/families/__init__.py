@@ -1,0 +1,10 @@
+"""The case table: one module for each family of operators.
+
+A module has a function for each operator, which spells it for every contender, and a list of cases.
+A case is one line, and runs at every size. ONNX Runtime's spellings are graphs in ONNX's text
+syntax. A peer with no spelling is reported as unable to do the case.
+"""
+
+from benchmarks.families import cast, concatenate, gather
+
+FAMILIES = {"cast": cast.CASES, "gather": gather.CASES, "concatenate": concatenate.CASES}
