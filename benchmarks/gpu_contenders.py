@@ -8,6 +8,12 @@ from numpy.typing import NDArray
 
 from benchmarks.contenders import LIMIT, AclCy, Contender, Torch
 
+COPY_KERNEL = """
+kernel void copy(global uint4* target, global const uint4* source) {
+    target[get_global_id(0)] = source[get_global_id(0)];
+}
+"""
+
 
 class AclCyOpenCL(AclCy):
     prefix = "CL"
@@ -66,7 +72,7 @@ class CuPy(Contender):
 
 
 class DeviceCopy(Contender):
-    """The limit: the driver's own copies, on the device that acl_cy picks."""
+    """The limit: the driver's own copy and a plain kernel, on the device that acl_cy picks."""
 
     name = LIMIT
 
@@ -84,7 +90,13 @@ class DeviceCopy(Contender):
             for _ in range(passes):
                 pyopencl.enqueue_copy(self.queue, target.data, memory)
 
-        self.names = {"copy": copy}
+        kernel = pyopencl.Program(self.queue.context, COPY_KERNEL).build().copy
+
+        def copy_by_kernel(target: Any, source: Any, passes: int) -> None:
+            for _ in range(passes):
+                kernel(self.queue, (source.nbytes // 16,), (256,), target.data, source.data)
+
+        self.names = {"copy": copy, "copy_by_kernel": copy_by_kernel}
         self.facts = {}
 
     def upload(self, array: NDArray[Any]) -> Any:

@@ -16,7 +16,7 @@ BLOCK_LENGTH = 131_071
 
 
 def is_float(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind == "f" or dtype == ml_dtypes.bfloat16
+    return dtype.kind == "f" or dtype.type is ml_dtypes.bfloat16
 
 
 def value_range(dtype: np.dtype[Any]) -> tuple[int, int]:

@@ -48,14 +48,25 @@ class Entry:
         return np.random.default_rng([seed, zlib.crc32(name.encode())])
 
 
-def copy_problem(size: int, upload: bool) -> Problem:
-    """A plain copy of `size` bytes: within the device's memory, or to it."""
-    passes = 1 if upload else COPY_PASSES
+def copy_problem(size: int, on_gpu: bool) -> Problem:
+    """Plain copies of `size` bytes."""
+    copiers = ["copy", "copy_by_kernel"] if on_gpu else ["copy"]
+    copies = [Spelling(f"{name}(target, x, {COPY_PASSES})", result="target") for name in copiers]
     return Problem(
-        inputs={"x": Array((size,), "uint8", on_host=upload), "target": Array((size,), "uint8")},
-        traffic=size if upload else 2 * size * passes,
+        inputs={"x": Array((size,), "uint8"), "target": Array((size,), "uint8")},
+        traffic=2 * size * COPY_PASSES,
+        call="",
+        peers={"numpy": ["x"], LIMIT: copies},
+    )
+
+
+def upload_problem(size: int) -> Problem:
+    """`to_device` against the driver's copy from pageable memory."""
+    return Problem(
+        inputs={"x": Array((size,), "uint8", on_host=True), "target": Array((size,), "uint8")},
+        traffic=size,
         call="cl.to_device(x)",
-        peers={"numpy": ["x"], LIMIT: [Spelling(f"copy(target, x, {passes})", result="target")]},
+        peers={"numpy": ["x"], LIMIT: [Spelling("copy(target, x, 1)", result="target")]},
     )
 
 
@@ -66,13 +77,13 @@ class Session:
         self.results, self.race = results, race
         self.folders = (scratch / str(number) for number in count())
         self.on_gpu = results.device == "opencl"
-        self.copy = copy_problem(results.traffic["memory"], upload=False)
+        self.copy = copy_problem(results.traffic["memory"], self.on_gpu)
         self.copy_forms: list[str] = []
 
     def measure_limits(self) -> None:
         results = self.results
         if self.on_gpu:
-            upload = copy_problem(results.traffic["memory"], upload=True)
+            upload = upload_problem(results.traffic["memory"])
             outcomes = self.run_alone([OURS, LIMIT], upload)
             results.upload = Row("upload", "", "memory", "", upload.traffic, True, outcomes)
         else:
@@ -80,6 +91,7 @@ class Session:
         copied = self.run_alone([LIMIT], self.copy).get(LIMIT, Outcome())
         self.copy_forms = list(copied.samples)  # The process keeps this problem from now on.
         self.note_bandwidth(copied)
+        results.contenders[LIMIT] |= copied.faults
 
     def run_alone(self, names: list[str], problem: Problem) -> Outcomes:
         folder = next(self.folders)

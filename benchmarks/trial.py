@@ -1,5 +1,6 @@
 """One contender's attempt at one problem: check its values, then time it."""
 
+import math
 import timeit
 from pathlib import Path
 from time import perf_counter
@@ -77,22 +78,22 @@ class Stopwatch:
             return perf_counter()
 
         self.timer = timeit.Timer(statement, timer=clock, globals=names)
-        self.latest = 0.0
+        self.fastest = math.inf
 
     def sample(self, duration: float) -> float:
         """Seconds a call, over about `duration` seconds, after as long again to warm up."""
-        if self.latest < SELF_WARMING:
-            calls, spent = 1, 0.0
-            while spent < duration:
-                self.latest = self.timer.timeit(calls) / calls
-                spent += self.latest * calls
-                calls = min(4 * calls, 1 + int((duration - spent) / self.latest))
-                calls = max(calls, 1)
-            if self.latest >= SELF_WARMING:
-                return self.latest
-        calls = 1 + int(duration / self.latest)
-        self.latest = self.timer.timeit(calls) / calls
-        return self.latest
+        seconds = self.batch(duration) if self.fastest == math.inf else None
+        if self.fastest < SELF_WARMING:
+            self.batch(duration)
+            return self.batch(duration)
+        return seconds or self.batch(duration)
+
+    def batch(self, duration: float) -> float:
+        # Sized by the fastest batch so far: one stall must not shrink the next to a single call.
+        calls = 1 + int(duration / self.fastest)
+        seconds = self.timer.timeit(calls) / calls
+        self.fastest = min(self.fastest, seconds)
+        return seconds
 
 
 class Trial:

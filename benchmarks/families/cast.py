@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.problem import Array, Case, Problem, Spelling, Spellings, is_float, value_range
 
-EXACT_IN_FLOAT32 = 1 << 24
+MODEST = 1 << 15  # Every float type holds values up to this.
 TORCH_METHODS = {
     "bfloat16": "bfloat16",
     "bool": "bool",
@@ -27,7 +27,7 @@ def cast(x: Array, to: str, *, policy: str = "", rounding: str = "trunc") -> Pro
     """A cast of values that all fit, or with a `policy`, of values that need it."""
     source, target = np.dtype(x.dtype), np.dtype(to)
     low, high = common_range(source, target)
-    values = max(low, -EXACT_IN_FLOAT32), min(high, EXACT_IN_FLOAT32)
+    values = max(low, -MODEST), min(high, MODEST)
     constants: dict[str, Any] = {"dtype": target, "zero": target.type(0)}
     peers = plain_spellings(source, target, rounding)
     if policy == "wrap" and not is_float(source):
@@ -55,11 +55,10 @@ def cast(x: Array, to: str, *, policy: str = "", rounding: str = "trunc") -> Pro
 
 def common_range(source: np.dtype[Any], target: np.dtype[Any]) -> tuple[int, int]:
     """The bounds, exact in the source type, of the values that fit the target."""
-    lows, highs = zip(value_range(source), value_range(target), strict=True)
-    high = min(highs)
-    if is_float(source) and not is_float(target):
+    (least, greatest), (low, high) = value_range(source), value_range(target)
+    if is_float(source):
         high -= high >> (ml_dtypes.finfo(source).nmant + 1)
-    return max(lows), high
+    return max(least, low), min(greatest, high)
 
 
 def overflowing_range(source: np.dtype[Any], target: np.dtype[Any]) -> tuple[int, int]:
@@ -108,7 +107,10 @@ def saturating_spellings(source: np.dtype[Any], target: np.dtype[Any], rounding:
             f"{bounded}.astype(dtype)",
         ],
         "torch": torch_casts("x.clamp(low, high)" + (".round_()" if nearest else ""), target),
-        "cupy": [on_cupy, Spelling("fused(x)", f"fused = cupy.fuse(lambda x: {on_cupy})")],
+        "cupy": [
+            on_cupy,
+            Spelling("fused(x)", f"fused = cupy.fuse(kernel_name='cast')(lambda x: {on_cupy})"),
+        ],
         "onnxruntime": graphs,
         "opencv": opencv_casts(source, target, nearest),
     }
