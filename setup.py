@@ -34,6 +34,8 @@ COMMON_FLAGS = ["-O2", "-g0", "-fno-strict-aliasing", "-fvisibility=hidden"]
 # Neither flag changes a value: one forbids fused multiply-adds that the source does not ask for,
 # the other lets a loop with a comparison in it become vector code.
 KERNEL_FLAGS = ["-O3", "-ffp-contract=off", "-fno-trapping-math"]
+# Kernels pass sizes and operations as constants, and rely on inlining to fold them.
+KERNEL_FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 OPENMP_FLAGS = ["-fopenmp"]
 OPENMP_PROBE = "#include <omp.h>\nint main(void) { return !omp_get_max_threads(); }\n"
 NUMPY_MACROS = [
@@ -111,6 +113,11 @@ class BuildExtensions(build_ext):
         else:
             self.warn("the C compiler has no OpenMP, so acl_cy will run on one thread")
         super().build_extensions()
+
+    def copy_extensions_to_source(self) -> None:
+        for isa in INSTRUCTION_SETS:
+            Path(*KERNELS.split("."), isa).mkdir(exist_ok=True)
+        super().copy_extensions_to_source()
 
     def has_openmp(self) -> bool:
         with tempfile.TemporaryDirectory() as folder:

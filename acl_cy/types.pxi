@@ -1,9 +1,9 @@
 # Cython's view of include/acl_cy/types.h, where the fields are explained.
 
-cdef extern from "acl_cy/types.h" nogil:
-    ctypedef int int32_t
-    ctypedef long long int64_t
+from libc.stdint cimport int32_t, int64_t
 
+
+cdef extern from "acl_cy/types.h" nogil:
     enum:
         MAX_DIMS "ACL_CY_MAX_DIMS"
         NOT_CONFIGURED "ACL_CY_NOT_CONFIGURED"

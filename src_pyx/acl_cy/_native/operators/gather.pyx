@@ -2,7 +2,7 @@
 
 from acl_cy._native.core.data_type cimport is_integer, size_of
 from acl_cy._native.core.errors cimport fail, type_text
-from acl_cy._native.core.layout cimport clear_shape, clear_strides
+from acl_cy._native.core.layout cimport clear_shape, clear_strides, element_count
 from acl_cy._native.operators.rules cimport (
     inherit_type,
     require_described,
@@ -66,6 +66,7 @@ cdef StatusCode plan_gather(const TensorInfo* src, const TensorInfo* indices, Te
     compile_cast(&piece.program, src, dst, SATURATE, TO_ZERO)
     set_view(&step.lookup.indices, ACL_SRC_1, indices)
     step.lookup.indices.strides = index_strides
+    step.lookup.index_count = element_count(&indices.shape)
     step.lookup.limit = src.shape.sizes[dim]
     step.lookup.stride = src.strides.bytes[dim]
     return OK

@@ -27,6 +27,7 @@ cdef struct Piece:
 cdef struct Lookup:
     # Each source address moves on by `stride` times an index in [-limit, limit).
     View indices
+    int64_t index_count  # Indices are checked even when the output is empty.
     int64_t limit
     int64_t stride
 

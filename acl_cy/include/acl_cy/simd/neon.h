@@ -1,0 +1,39 @@
+/* NEON on 64-bit Arm. */
+#include <arm_neon.h>
+
+#define SIMD_BYTES 16
+#define SIMD_HAS_F16 1
+#define SIMD_HAS_INT64_FLOAT 1
+#include "common.h"
+
+/* Arm cores see a run of whole-line stores and stream it of their own accord. */
+SIMD_WORD void simd_stream(void *to, vbytes v) { simd_store(to, v); }
+SIMD_WORD void simd_fence(void) {}
+
+SIMD_WORD v16bytes simd_shuffle16(v16bytes v, v16bytes picks) {
+    return (v16bytes)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)picks);
+}
+
+SIMD_WORD vbytes simd_zip_low(vbytes a, vbytes b, int size) {
+    return size == 1   ? (vbytes)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b)
+           : size == 2 ? (vbytes)vzip1q_u16((uint16x8_t)a, (uint16x8_t)b)
+           : size == 4 ? (vbytes)vzip1q_u32((uint32x4_t)a, (uint32x4_t)b)
+                       : (vbytes)vzip1q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+SIMD_WORD vbytes simd_zip_high(vbytes a, vbytes b, int size) {
+    return size == 1   ? (vbytes)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b)
+           : size == 2 ? (vbytes)vzip2q_u16((uint16x8_t)a, (uint16x8_t)b)
+           : size == 4 ? (vbytes)vzip2q_u32((uint32x4_t)a, (uint32x4_t)b)
+                       : (vbytes)vzip2q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+
+SIMD_WORD vbytes simd_load_segments(const char *from, int64_t pitch) { return simd_load(from); }
+
+SIMD_WORD vf32 simd_load_f16(const void *from) {
+    return (vf32)vcvt_f32_f16((float16x4_t)vld1_u8((const uint8_t *)from));
+}
+
+SIMD_WORD void simd_store_f16(void *to, vf32 v) {
+    vst1_u8((uint8_t *)to, (uint8x8_t)vcvt_f16_f32((float32x4_t)v));
+}

@@ -1,0 +1,130 @@
+"""One two-dimensional tile, from any strides to any strides."""
+
+from acl_cy._native.engines.stages cimport Stages, lower_program
+from acl_cy._native.engines.worker cimport SCRATCH_BYTES, WeaveKey
+from acl_cy._native.kernels.convert cimport GROUP, Rows, convert_rows
+from acl_cy._native.kernels.move cimport VECTOR_BYTES, copy_items, fill_rows, transpose
+from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
+
+
+cdef inline Grid transposed(const Grid* grid) noexcept nogil:
+    return Grid(grid.start, grid.pitch, grid.step, grid.size)
+
+
+cdef void weave_tile(char* dst, const Grid* src, int64_t width, int64_t rows,
+                     Worker* worker) noexcept nogil:
+    cdef WeaveKey* key = &worker.woven
+    if not (key.size == src.size and key.width == width and key.step == src.step
+            and key.pitch == src.pitch):
+        key[0] = WeaveKey(src.step, src.pitch, width, src.size)
+        clear_weave(&worker.weave)
+        add_columns(&worker.weave, 0, src, 0, width)
+        plan_weave(&worker.weave)
+    weave_rows(&worker.weave, dst, <const char**>&src.start, rows)
+
+
+cdef void move_rows(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                    Worker* worker) noexcept nogil:
+    """A row at a time. Each is a tile one element wide, which may suit a weave."""
+    cdef Grid to = transposed(dst), line = transposed(src)
+    cdef bint weaves = (dst.step == dst.size <= 8 and width * rows >= WEAVE_ROWS
+                        and width * dst.size >= 3 * SEGMENT)
+    for _ in range(rows):
+        if weaves:
+            weave_tile(to.start, &line, 1, width, worker)
+        else:
+            copy_items(to.start, dst.step, line.start, src.step, width, dst.size)
+        to.start += dst.pitch
+        line.start += src.pitch
+
+
+cdef inline bint suits_transpose(const Grid* dst, const Grid* src, int64_t width,
+                                 int64_t rows) noexcept nogil:
+    return (dst.step == src.pitch == dst.size and dst.size in (1, 2, 4, 8)
+            and width * dst.size >= VECTOR_BYTES and rows * dst.size >= SEGMENT)
+
+
+cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                    Worker* worker) noexcept nogil:
+    cdef int64_t size = dst.size
+    cdef Grid dst_columns = transposed(dst), src_columns = transposed(src)
+    if is_packed(dst, width, rows) and is_packed(src, width, rows):
+        copy_items(dst.start, 0, src.start, 0, 1, width * rows * size)
+    elif suits_weave(dst, width, rows):
+        weave_tile(dst.start, src, width, rows, worker)
+    elif dst.step == src.step == size or width == 1:
+        copy_items(dst.start, dst.pitch, src.start, src.pitch, rows, width * size)
+    elif (src.step == 0 and dst.step == size and size in (1, 2, 4, 8)
+          and width * size >= VECTOR_BYTES):
+        fill_rows(dst.start, dst.pitch, src.start, src.pitch, width, rows, size)
+    elif suits_transpose(dst, src, width, rows):
+        transpose(dst.start, dst.pitch, src.start, src.step, width, rows, size)
+    elif width < min(rows, 16):
+        move_rows(&dst_columns, &src_columns, rows, width, worker)
+    else:
+        move_rows(dst, src, width, rows, worker)
+
+
+cdef inline bint suits_kernel(const Grid* grid, int64_t width, int64_t rows) noexcept nogil:
+    """Whether a conversion can work on the tile where it is."""
+    if width >= GROUP:
+        return grid.step == grid.size
+    return width * rows >= GROUP and is_packed(grid, width, rows)
+
+
+cdef inline Grid packed(char* start, int64_t width, int64_t size) noexcept nogil:
+    return Grid(start, size, width * size, size)
+
+
+cdef inline void convert_block(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                               const Stages* stages, Worker* worker) noexcept nogil:
+    """Pack the source if need be, pass it through the stages, and unpack it if need be."""
+    cdef bint ends_in_dst = suits_kernel(dst, width, rows) and dst.start != src.start
+    cdef Grid values = src[0], results
+    cdef Rows shape
+    cdef int i
+    if not suits_kernel(src, width, rows):
+        values = packed(worker.scratch[1], width, src.size)
+        move_tile(&values, src, width, rows, worker)
+    for i in range(stages.count):
+        if i == stages.count - 1 and ends_in_dst:
+            results = dst[0]
+        else:
+            results = packed(worker.scratch[i % 2], width, stages.result_sizes[i])
+        if is_packed(&values, width, rows) and is_packed(&results, width, rows):
+            shape = Rows(max(width * rows, GROUP), 1, 0, 0)
+        else:
+            shape = Rows(width, rows, results.pitch, values.pitch)
+        convert_rows(results.start, values.start, &shape, &stages.stages[i])
+        values = results
+    if not ends_in_dst:
+        move_tile(dst, &values, width, rows, worker)
+
+
+cdef void convert_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                       const Program* program, Worker* worker) noexcept nogil:
+    """The destination may be exactly the source."""
+    cdef Stages stages
+    lower_program(&stages, program)
+    cdef int64_t widest = max(src.size, stages.widest)
+    cdef bint needs_scratch = not (stages.count == 1 and dst.start != src.start
+                                   and suits_kernel(src, width, rows)
+                                   and suits_kernel(dst, width, rows))
+    if not needs_scratch or width * rows * widest <= SCRATCH_BYTES:
+        convert_block(dst, src, width, rows, &stages, worker)
+        return
+
+    cdef int64_t capacity = SCRATCH_BYTES // widest, x, y = 0
+    # Blocks of a transposed source must be tall enough to transpose.
+    cdef int64_t tall = min(rows, SEGMENT) if src.pitch == src.size else 1
+    cdef int64_t wide = min(width, capacity // tall)
+    cdef Grid to, origin
+    tall = capacity // wide
+    while y < rows:
+        x = 0
+        while x < width:
+            to = grid_at(dst, x, y)
+            origin = grid_at(src, x, y)
+            convert_block(&to, &origin, min(wide, width - x), min(tall, rows - y), &stages, worker)
+            x += wide
+        y += tall
