@@ -1,0 +1,69 @@
+"""Arm Compute Library's enumerations, with the numbers of include/acl_cy/types.h."""
+
+from enum import IntEnum
+
+
+class _Enum(IntEnum):
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    __str__ = __repr__
+
+
+class DataType(_Enum):
+    """The type of a tensor's values. OPAQUE is any other fixed-size NumPy type."""
+
+    UNKNOWN = 0
+    U8 = 1
+    S8 = 2
+    QSYMM8 = 3
+    QASYMM8 = 4
+    QASYMM8_SIGNED = 5
+    QSYMM8_PER_CHANNEL = 6
+    U16 = 7
+    S16 = 8
+    QSYMM16 = 9
+    QASYMM16 = 10
+    U32 = 11
+    S32 = 12
+    U64 = 13
+    S64 = 14
+    BFLOAT16 = 15
+    F16 = 16
+    F32 = 17
+    F64 = 18
+    SIZET = 19
+    BOOL = 20
+    OPAQUE = 21
+
+
+class DataLayout(_Enum):
+    """What the dimensions mean, named slowest first: an NHWC TensorShape is (C, W, H, N)."""
+
+    UNKNOWN = 0
+    NCHW = 1
+    NHWC = 2
+    NCDHW = 3
+    NDHWC = 4
+
+
+class ConvertPolicy(_Enum):
+    """Whether an integer that does not fit keeps its low bits or is clamped."""
+
+    WRAP = 0
+    SATURATE = 1
+
+
+class RoundingPolicy(_Enum):
+    """How a float becomes an integer."""
+
+    TO_ZERO = 0
+    TO_NEAREST_EVEN = 2
+
+
+class ErrorCode(_Enum):
+    """The outcome of a `validate`. The last means that the device lacks a feature."""
+
+    OK = 0
+    RUNTIME_ERROR = 1
+    UNSUPPORTED_EXTENSION_USE = 2
