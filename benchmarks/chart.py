@@ -11,8 +11,13 @@ from benchmarks.machine import MIB
 from benchmarks.report import TITLES, hardware
 from benchmarks.results import Results, Row, mean_speedup
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-MARKS = {"tiny": ("o", "#E69F00"), "cache": ("D", "#009E73"), "memory": ("s", "#0072B2")}
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and a nudge off the line so
+# that equal speed-ups do not hide each other.
+MARKS = {
+    "tiny": ("o", "#E69F00", -0.14),
+    "cache": ("D", "#009E73", 0),
+    "memory": ("s", "#0072B2", 0.14),
+}
 MOST_CASES = 30  # In a panel; the worst are kept.
 STYLE = {"font.size": 9.5, "svg.hashsalt": "acl_cy", "axes.edgecolor": "0.7", "text.color": "0.15"}
 
@@ -29,12 +34,12 @@ def draw_family(axes: Axes, family: str, rows: list[Row]) -> None:
         values = speedups[case].values()
         axes.plot([min(1, *values), max(1, *values)], [y, y], color="0.85", linewidth=1.5)
         for size, speedup in speedups[case].items():
-            marker, colour = MARKS[size]
-            axes.plot(speedup, y, marker, color=colour, markersize=6, label=size, alpha=0.9)
+            marker, colour, nudge = MARKS[size]
+            axes.plot(speedup, y + nudge, marker, color=colour, markersize=5.5, label=size)
     axes.axvline(1, color="0.25", linewidth=1, zorder=1)
     axes.set_title(f"{family}: {mean_speedup(rows):.1f}x", loc="left", fontweight="bold")
     axes.set_yticks(range(len(cases)), cases)
-    axes.invert_yaxis()
+    axes.set_ylim(len(cases) - 0.4, -0.6)
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_locator(LogLocator(base=2, numticks=8))
     axes.xaxis.set_minor_locator(NullLocator())
@@ -52,7 +57,8 @@ def draw(results: Results, path: Path) -> None:
     across, down = min(len(families), 3), (len(families) + 2) // 3
     peers = ", ".join(TITLES[peer] for peer in results.peers)
     with matplotlib.rc_context(STYLE):
-        figure = Figure((13, 1.1 + down * (0.6 + 0.25 * longest)), layout="constrained")
+        figure = Figure((13, 1.4 + down * (0.6 + 0.27 * longest)))
+        figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)
         first = None
         for number, (family, rows) in enumerate(families.items(), 1):
             axes = figure.add_subplot(down, across, number, sharex=first)

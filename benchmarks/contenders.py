@@ -100,6 +100,8 @@ class AclCy(Contender):
 class Torch(Contender):
     name = "torch"
     device = "cpu"
+    # Huge pages, which NumPy asks for by default, take most of the cost out of a large result.
+    environment: ClassVar = {"THP_MEM_ALLOC_ENABLE": "1"}
 
     def __init__(self, threads: int) -> None:
         import torch
@@ -156,8 +158,10 @@ class OnnxRuntime(Contender):
         import onnxruntime
 
         self.onnx, self.runtime = onnx, onnxruntime
+        # With a pool each, one spelling's spinning threads would slow the next.
+        onnxruntime.set_global_thread_pool_sizes(threads, 1)
         self.options = onnxruntime.SessionOptions()
-        self.options.intra_op_num_threads = threads
+        self.options.use_per_session_threads = False
         self.options.log_severity_level = 4
         self.names = {}
         self.facts = {"version": onnxruntime.__version__}

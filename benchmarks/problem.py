@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import ml_dtypes
 import numpy as np
@@ -85,6 +85,7 @@ class Problem:
     peers: Spellings  # NumPy's first spelling is the reference that all results are checked by.
     configure: str = ""  # The function class's name without NE or CL, and its arguments.
     constants: Mapping[str, Any] = field(default_factory=dict)
+    order: Literal["C", "K"] = "C"  # Of our result in memory. A peer may take what suits it.
 
     def also(self, **peers: str) -> "Problem":
         """This problem, with shortcuts that peers have for it alone."""

@@ -26,7 +26,7 @@ def write_fixture(problem: Problem, folder: Path, rng: np.random.Generator) -> N
     numpy = Contender(threads=1)
     reference = next(iter(numpy.forms(problem).values()))
     expected = evaluate(reference, bind(numpy, problem, bases))
-    np.save(folder / "expected.npy", as_bits(expected))
+    np.save(folder / "expected.npy", np.asarray(as_bits(expected), order=problem.order))
     (folder / "dtype").write_text(expected.dtype.name)  # The .npy format has no bfloat16.
 
 

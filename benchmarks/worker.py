@@ -1,5 +1,6 @@
 """A contender's process, from both ends of its pipe."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -82,11 +83,13 @@ class Server:
         # ones back to the system. Without this, peers would fault in every result's pages.
         np.empty(30 << 20, np.uint8)
         self.contender = contender(threads)
+        gc.freeze()  # So that collecting does not walk through the library each time.
         return self.contender.facts
 
     def check(self, problem: Problem, folder: Path) -> tuple[list[str], dict[str, str]]:
         """The labels of the forms that are right, and the faults of the others."""
-        self.trial = None  # Frees the last problem's arrays first.
+        self.trial = None
+        gc.collect()  # The last problem's arrays go first.
         self.trial = Trial(self.contender, problem, folder)
         return list(self.trial.stopwatches), self.trial.faults
 

@@ -50,6 +50,7 @@ def cast(x: Array, to: str, *, policy: str = "", rounding: str = "trunc") -> Pro
         call=f"acl.cast(x, dtype{options})",
         configure=configure,
         peers=peers,
+        order="K",
     )
 
 
