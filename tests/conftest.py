@@ -1,5 +1,6 @@
 """Fixtures and settings for the whole suite."""
 
+import importlib.util
 import os
 import zlib
 
@@ -37,9 +38,15 @@ def pytest_collection_modifyitems(items):
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("opencl") and (problem := opencl_problem()):
-        if os.environ.get("CI") or os.environ.get("ACL_CY_REQUIRE_OPENCL"):
-            pytest.fail(problem, pytrace=False)
-        pytest.skip(problem)
+        go_without(problem, required=os.environ.get("ACL_CY_REQUIRE_OPENCL"))
+    if item.get_closest_marker("torch") and not importlib.util.find_spec("torch"):
+        go_without("PyTorch is not installed: pip install torch")
+
+
+def go_without(problem, required=False):
+    if required or os.environ.get("CI"):
+        pytest.fail(problem, pytrace=False)
+    pytest.skip(problem)
 
 
 @pytest.fixture(scope="session")
