@@ -11,14 +11,13 @@ import pytest
 import acl_cy as acl
 
 ROOT = Path(__file__).parents[1]
-NO_PUBLIC_TEXT = re.compile(r"\.kernels\.|\.__main__$")
 USES_OPENCL = re.compile(r"\bcl\b|\bCL[A-Z]")
 
 
 def docstrings():
     found = {}  # Cython also lists docstrings under __test__, so the text is the key.
     for module in pkgutil.walk_packages(acl.__path__, "acl_cy."):
-        if not NO_PUBLIC_TEXT.search(module.name):
+        if not module.name.endswith("__main__"):
             for test in doctest.DocTestFinder().find(importlib.import_module(module.name)):
                 found.setdefault(tuple(example.source for example in test.examples), test)
     return found.values()

@@ -22,7 +22,7 @@ def test_no_other_package_is_loaded():
 
 
 def test_bfloat16_without_ml_dtypes_says_what_to_install():
-    code = "import sys, acl_cy; sys.modules['ml_dtypes'] = None; acl_cy.cast([1], 'bfloat16')"
+    code = "import sys, acl_cy; sys.path.clear(); acl_cy.cast([1], 'bfloat16')"
     with pytest.raises(AssertionError, match=r"TypeError: .*pip install ml_dtypes"):
         run_python(code)
 
@@ -56,8 +56,8 @@ LOADED_SETS = """
     import sys
     import acl_cy
 
-    kernels = [name for name in sys.modules if name.startswith("acl_cy._native.kernels.")]
-    print({name.split(".")[3] for name in kernels if name.count(".") == 4})
+    kernels = [module for name, module in sys.modules.items() if "._native.kernels." in name]
+    print({module.__file__.split("/")[-2] for module in kernels})
 """
 
 

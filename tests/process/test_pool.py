@@ -123,7 +123,7 @@ class TestNoMemoryBeyondTheOutput:
 
     SLACK = 6 * MB  # Scratch for each thread, and the rounding to huge pages.
 
-    @pytest.fixture(scope="class")
+    @pytest.fixture
     def x(self):
         return np.ones((4096, 2048), np.int16)
 
