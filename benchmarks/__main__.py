@@ -47,7 +47,7 @@ def command_line() -> argparse.ArgumentParser:
     add("--device", choices=CONTENDERS, default="cpu")
     add("--threads", type=positive, default=acl_cy.get_num_threads(), help="for every contender")
     add("--seed", type=positive, default=1, help="draws the shapes and the data")
-    add("--rounds", type=positive, help="default: 5, or 3 when quick or sweeping")
+    add("--rounds", type=positive, help="default: 5 in a full CPU run, else 3")
     add("--memory-mib", type=positive, help="MiB read and written at the largest size")
     add("--quick", action="store_true", help="every third case, in fewer rounds")
     add("--sweep", action="store_true", help="every type pair and stride pattern, worst first")
@@ -76,7 +76,8 @@ def measure(options: argparse.Namespace, entries: list[Entry], saved: Path) -> R
         cpu=machine.cpu_name(),
         threads=options.threads,
         seed=options.seed,
-        rounds=options.rounds or (3 if options.quick or options.sweep else 5),
+        rounds=options.rounds
+        or (3 if options.quick or options.sweep or options.device != "cpu" else 5),
         traffic=machine.traffic_by_size(options.device),
         sweep=options.sweep,
     )

@@ -33,7 +33,7 @@ CONTENDERS: dict[str, list[type[Contender]]] = {
 }
 BATCH_SECONDS = 0.003
 COPY_PASSES = 4  # In one call, so that starting the threads does not lower the limit.
-FIXTURE_BYTES = 2 << 30  # The most that is written ahead.
+FIXTURE_BYTES = 4 << 30  # About the most that is written ahead.
 
 
 @dataclass(frozen=True)
@@ -141,9 +141,8 @@ class Session:
             write_fixture(problem, folder, rng)
             return entry, problem, folder
 
-        step = max(
-            min(2 * self.results.threads, FIXTURE_BYTES // self.results.traffic["memory"]), 1
-        )
+        cases = min(self.results.threads, 1 + FIXTURE_BYTES // self.results.traffic["memory"])
+        step = cases * len({entry.size for entry in entries})
         with ThreadPoolExecutor(self.results.threads) as pool:
             for start in range(0, len(entries), step):
                 yield from list(pool.map(write, entries[start : start + step], self.folders))

@@ -31,6 +31,7 @@ def prepare(crops: list[np.ndarray]) -> np.ndarray:
 
 
 def prepare_with_numpy(crops: list[np.ndarray]) -> np.ndarray:
+    """The same steps. Indexing in place of `take` would not give a C-contiguous batch."""
     batch = np.concatenate(crops)
     batch = np.take(batch, BGR, axis=-1)
     return batch.astype(np.float32)
