@@ -6,23 +6,18 @@ from acl_cy._native.bindings.host import HOST
 
 cimport numpy as cnp
 from cpython.buffer cimport PyObject_GetBuffer
-from cpython.object cimport PyTypeObject
-from cpython.ref cimport Py_DECREF, Py_INCREF
+from cpython.ref cimport Py_DECREF
 
 cimport acl_cy._native.core.types as c
+from acl_cy._native.core.arrays cimport view_of
 from acl_cy._native.core.dtypes cimport describe_array
 from acl_cy._native.core.layout cimport element_count
 from acl_cy._native.core.tensor_info cimport ITensorInfo, TensorInfo
 from acl_cy._native.core.values cimport BorderSize
-from acl_cy._native.runtime.interop cimport as_array, export_dlpack, import_dlpack
+from acl_cy._native.runtime.dlpack cimport export_dlpack
+from acl_cy._native.runtime.interop cimport as_array
 from acl_cy._native.runtime.pool cimport zeroed_bytes
 from acl_cy._native.runtime.tensor cimport BaseTensor, memory_holder
-
-cdef extern from "numpy/arrayobject.h":
-    PyTypeObject PyArray_Type
-    cnp.ndarray PyArray_NewFromDescr(PyTypeObject* type, cnp.dtype stolen_dtype, int rank,
-                                     cnp.npy_intp* sizes, cnp.npy_intp* strides, void* data,
-                                     int flags, void* parent)
 
 cnp.import_array()
 
@@ -89,7 +84,10 @@ cdef class Tensor(BaseTensor):
     @staticmethod
     def from_dlpack(source):
         """Share the memory of any DLPack producer on the CPU, bfloat16 included."""
-        return Tensor.from_numpy(import_dlpack(source, "from_dlpack: source"))
+        if not hasattr(source, "__dlpack_device__"):
+            raise TypeError(f"from_dlpack: source is a {type(source).__name__}, which does not "
+                            "speak DLPack")
+        return Tensor.from_numpy(as_array(source, "from_dlpack: source", may_copy=False))
 
     def allocate(self):
         """Give the tensor memory, filled with zeros, and fix its layout. Returns self."""
@@ -147,7 +145,7 @@ cdef class Tensor(BaseTensor):
             info.shape.sizes[1] += padding.top + padding.bottom
             info.offset -= (padding.left * info.strides.bytes[0]
                             + padding.top * info.strides.bytes[1])
-        return view(&info, &entry, dtype, memory_holder(self).memory)
+        return view_of(&info, entry.buffer, dtype, entry.is_const, memory_holder(self).memory)
 
     def __array__(self, dtype=None, copy=None):
         return np.array(self.numpy(), dtype, copy=copy)
@@ -193,22 +191,6 @@ cdef int share(Tensor tensor, cnp.ndarray array, str action) except -1:
     info.adopt(&layout, array.dtype)
     return tensor.attach(array, <char*>cnp.PyArray_DATA(array) - info.value.offset, info.size,
                          not cnp.PyArray_ISWRITEABLE(array))
-
-
-cdef cnp.ndarray view(const c.TensorInfo* info, const c.PackEntry* entry, cnp.dtype dtype,
-                      cnp.ndarray memory):
-    cdef cnp.npy_intp sizes[c.MAX_DIMS]
-    cdef cnp.npy_intp strides[c.MAX_DIMS]
-    cdef int rank = info.shape.rank, d
-    for d in range(rank):
-        sizes[rank - 1 - d] = info.shape.sizes[d]
-        strides[rank - 1 - d] = info.strides.bytes[d]
-    Py_INCREF(dtype)
-    cdef cnp.ndarray array = PyArray_NewFromDescr(
-        &PyArray_Type, dtype, rank, sizes, strides, <char*>entry.buffer + info.offset,
-        0 if entry.is_const else cnp.NPY_ARRAY_WRITEABLE, NULL)
-    cnp.set_array_base(array, memory)
-    return array
 
 
 cdef class SubTensor(Tensor):

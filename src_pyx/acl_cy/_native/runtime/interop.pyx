@@ -1,15 +1,14 @@
-"""Other libraries' arrays as NumPy arrays, and ours as theirs."""
+"""Other libraries' arrays as NumPy arrays."""
 
 import sys
 
 import numpy as np
 
 from cpython.buffer cimport PyObject_CheckBuffer
-from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from acl_cy._native.core.dtypes cimport data_type_of, dtype_of
+from acl_cy._native.core.dtypes cimport dtype_of
 from acl_cy._native.core.types cimport BFLOAT16
+from acl_cy._native.runtime.dlpack cimport borrow, import_dlpack, require_host_memory
 
 cnp.import_array()
 
@@ -20,7 +19,8 @@ cdef dict MODULES = sys.modules
 cdef cnp.ndarray as_array(object source, str role, bint may_copy):
     """View `source` in place. Only with `may_copy` are lists and scalars accepted.
 
-    `role` starts each error message: "cast: x", say.
+    With `may_copy`, the result is for reading during the current call alone. `role` starts each
+    error message: "cast: x", say.
     """
     if not cnp.PyArray_Check(source):
         if is_torch_tensor(source):
@@ -79,108 +79,25 @@ cdef inline bint is_torch_tensor(object source) except -1:
 
 
 cdef cnp.ndarray import_torch(object tensor, str role, bint may_copy):
-    """Unlike DLPack, Tensor.numpy stops a later `resize_` from freeing the memory under a view."""
     torch = MODULES["torch"]
+    # Other subclasses may hold no plain memory, and DLPack cannot say that a view is negated.
+    if (may_copy and (type(tensor) is torch.Tensor or type(tensor) is torch.nn.Parameter)
+            and not tensor.is_neg()):
+        array = borrow(tensor)
+        if array is not None:
+            return array
     if not tensor.is_cpu:
         raise TypeError(f"{role} is a PyTorch tensor on {tensor.device}; move it with .cpu()")
-    if may_copy and tensor.requires_grad:
-        tensor = tensor.detach()
+    if may_copy:
+        tensor = tensor.detach().resolve_conj().resolve_neg()
+    elif tensor.requires_grad:
+        raise TypeError(f"{role} is a PyTorch tensor that requires grad; pass its .detach()")
+    # Unlike DLPack, Tensor.numpy stops a later `resize_` from freeing the memory under a view.
     try:
         if tensor.dtype is not torch.bfloat16:
-            return tensor.numpy(force=True) if may_copy else tensor.numpy()
-        if tensor.requires_grad:
-            raise RuntimeError("it requires grad; use .detach()")
-        bits = (tensor.resolve_neg() if may_copy else tensor).view(torch.int16).numpy()
+            return tensor.numpy()
+        bits = tensor.view(torch.int16).numpy()
     except (RuntimeError, TypeError) as error:
         raise TypeError(f"{role} is a PyTorch tensor that cannot be viewed as an array: "
                         f"{error}") from error
     return bits.view(dtype_of(BFLOAT16))
-
-
-# NumPy does all of DLPack but bfloat16, which passes through it relabelled as uint16.
-
-cdef enum:
-    DL_UINT = 1
-    DL_BFLOAT = 4
-
-cdef tuple HOST_DEVICES = (1, 3, 11, 13)  # The CPU; CUDA's and ROCm's pinned memory; CUDA managed.
-
-
-cdef struct DLTensorHead:
-    void* data
-    int32_t device_type
-    int32_t device_id
-    int32_t ndim
-    uint8_t type_code
-    uint8_t bits
-    uint16_t lanes
-
-
-cdef struct DLManagedTensorVersionedHead:
-    uint32_t major
-    uint32_t minor
-    void* manager
-    void* deleter
-    uint64_t flags
-    DLTensorHead tensor
-
-
-cdef bint relabel(object capsule, int old_code, int new_code) except -1:
-    """Change the type of a 16-bit tensor if it is `old_code`, and say whether it was."""
-    cdef DLManagedTensorVersionedHead* versioned
-    cdef DLTensorHead* tensor = NULL
-    if PyCapsule_IsValid(capsule, "dltensor"):
-        tensor = <DLTensorHead*>PyCapsule_GetPointer(capsule, "dltensor")
-    elif PyCapsule_IsValid(capsule, "dltensor_versioned"):
-        versioned = <DLManagedTensorVersionedHead*>PyCapsule_GetPointer(capsule,
-                                                                        "dltensor_versioned")
-        tensor = &versioned.tensor if versioned.major == 1 else NULL
-    if tensor == NULL or tensor.type_code != old_code or tensor.bits != 16:
-        return False
-    tensor.type_code = new_code
-    return True
-
-
-cdef class Relabelling:
-    """A DLPack producer that offers another's bfloat16 as uint16."""
-
-    cdef object source
-    cdef bint was_bfloat16
-
-    def __dlpack__(self, **options):
-        capsule = self.source.__dlpack__(**options)
-        self.was_bfloat16 = relabel(capsule, DL_BFLOAT, DL_UINT)
-        return capsule
-
-
-cdef int require_host_memory(object source, str role) except -1:
-    device = source.__dlpack_device__()[0]
-    if device not in HOST_DEVICES:
-        raise TypeError(f"{role} is a {type(source).__name__} on DLPack device type {int(device)}; "
-                        "it must be in the CPU's memory")
-    return 0
-
-
-cdef cnp.ndarray import_dlpack(object source, str role):
-    """View a DLPack producer's memory."""
-    if not hasattr(source, "__dlpack_device__"):
-        raise TypeError(f"{role} is a {type(source).__name__}, which does not speak DLPack")
-    if cnp.PyArray_Check(source) or is_torch_tensor(source):
-        return as_array(source, role, may_copy=False)
-    require_host_memory(source, role)
-    cdef Relabelling producer = Relabelling()
-    producer.source = source
-    try:
-        array = np.from_dlpack(producer)
-    except (BufferError, RuntimeError) as error:
-        raise TypeError(f"{role} cannot be shared through DLPack: {error}") from error
-    return array.view(dtype_of(BFLOAT16)) if producer.was_bfloat16 else array
-
-
-cdef object export_dlpack(cnp.ndarray array, dict options):
-    """`array.__dlpack__(**options)`."""
-    if data_type_of(array.dtype) != BFLOAT16 or not array.dtype.isnative:
-        return array.__dlpack__(**options)
-    capsule = array.view(np.uint16).__dlpack__(**options)
-    relabel(capsule, DL_UINT, DL_BFLOAT)
-    return capsule
