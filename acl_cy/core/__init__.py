@@ -6,12 +6,23 @@ from acl_cy._native.core.tensor_info import ITensorInfo, SubTensorInfo, TensorIn
 from acl_cy._native.core.values import BorderSize, QuantizationInfo, Status
 from acl_cy._native.core.window import Dimension, Window
 from acl_cy._native.runtime.tensor import TensorPack
+from acl_cy.core.access_window import (
+    AccessWindowHorizontal,
+    AccessWindowRectangle,
+    AccessWindowVertical,
+    update_window_and_padding,
+)
 from acl_cy.core.auto_init import (
     auto_init_if_empty,
     set_data_layout_if_unknown,
     set_data_type_if_unknown,
     set_quantization_info_if_empty,
     set_shape_if_empty,
+)
+from acl_cy.core.max_window import (
+    calculate_max_enlarged_window,
+    calculate_max_window,
+    calculate_max_window_horizontal,
 )
 from acl_cy.core.slots import (
     ACL_BIAS,
@@ -79,6 +90,9 @@ __all__ = [
     "ACL_UNKNOWN",
     "ACL_VEC_COL_SUM",
     "ACL_VEC_ROW_SUM",
+    "AccessWindowHorizontal",
+    "AccessWindowRectangle",
+    "AccessWindowVertical",
     "BorderSize",
     "ConvertPolicy",
     "Coordinates",
@@ -100,8 +114,12 @@ __all__ = [
     "ValidRegion",
     "Window",
     "auto_init_if_empty",
+    "calculate_max_enlarged_window",
+    "calculate_max_window",
+    "calculate_max_window_horizontal",
     "set_data_layout_if_unknown",
     "set_data_type_if_unknown",
     "set_quantization_info_if_empty",
     "set_shape_if_empty",
+    "update_window_and_padding",
 ]

@@ -47,7 +47,7 @@ class ICLFunction(IFunction, OnCL):
 class _BuiltInKernel(_WithTensors):
     """One elementwise step, which can run on any part of its window."""
 
-    window: Window
+    window: Window | None = None
     _held: tuple[Operator, tuple[BaseTensor, ...]] | None = None
 
     def _hold(self, operator: Operator, tensors: tuple[BaseTensor, ...]) -> None:

@@ -12,7 +12,7 @@ import inspect
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from types import MethodType
+from types import GenericAlias, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar, get_origin, overload
 
 from acl_cy._native.bindings.host import HOST
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")  # An operand: a tensor, or its info.
 P = ParamSpec("P")
+
+_ONE: Any = T
+_OPTIONAL, _LIST = _ONE | None, GenericAlias(Sequence, _ONE)
 
 _logger = logging.getLogger("acl_cy")
 
@@ -46,17 +49,17 @@ class Signature(Generic[T]):
 
     def operands(self, owner: str) -> dict[str, T]:
         """The operands, by the names that error messages give them."""
-        operands = {}
+        operands: dict[str, T] = {}
         for argument in fields(self):
-            name, value, kind = argument.name, getattr(self, argument.name), argument.type
-            if get_origin(kind) is Sequence and kind.__args__ == (T,):  # type: ignore[union-attr]
+            name, value = argument.name, getattr(self, argument.name)
+            if argument.type == _LIST:
                 if not isinstance(value, Iterable):
                     raise TypeError(
                         f"{owner}: {name} is a {type(value).__name__}; it must be a list"
                     )
                 setattr(self, name, value := tuple(value))
                 operands |= {f"{name}[{i}]": item for i, item in enumerate(value)}
-            elif kind is T or (value is not None and kind == T | None):
+            elif argument.type == _ONE or (argument.type == _OPTIONAL and value is not None):
                 operands[name] = value
         return operands
 
@@ -176,7 +179,7 @@ class Validate(Generic[P]):
 
 def _describe(function: Any, owner: type, declared: Callable[..., Signature[Any]]) -> None:
     """Let `help` and `inspect.signature` show the declared arguments."""
-    signature = inspect.signature((get_origin(declared) or declared).__init__)  # type: ignore[misc]
+    signature = inspect.signature((get_origin(declared) or declared).__init__)
     function.__qualname__ = f"{owner.__name__}.{function.__name__}"
     function.__signature__ = inspect.Signature(
         [

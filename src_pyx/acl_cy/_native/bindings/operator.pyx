@@ -2,9 +2,10 @@
 
 from copy import deepcopy
 
+from acl_cy._native.runtime.tensor import require_info
+
+cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.ref cimport Py_INCREF
-from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 cimport acl_cy._native.core.types as c
 from acl_cy._native.bindings.call cimport Call, begin, end
@@ -28,6 +29,7 @@ cdef struct Operand:
     c.TensorInfo expected
 
 
+@cython.final
 cdef class Operator:
     """A Lowering, a Backend, and the shapes and types that they were configured for.
 
@@ -58,7 +60,7 @@ cdef class Operator:
                   dict infos not None):
         self.name, self.lowering, self.backend = name, lowering, backend
         self.names = tuple(infos)
-        self.infos = tuple([<ITensorInfo?>deepcopy(as_info(info, f"{name}: {argument}"))
+        self.infos = tuple([<ITensorInfo?>deepcopy(require_info(info, f"{name}: {argument}"))
                             for argument, info in infos.items()])
         self.count = len(self.infos)
         if self.count != len(lowering.slots):
@@ -119,7 +121,7 @@ cdef class Operator:
         finally:
             end(&call)
         for i in range(self.first_output, self.count):
-            complete(as_info(infos[self.names[i]], self.name), &self.operands[i].expected,
+            complete(require_info(infos[self.names[i]], self.name), &self.operands[i].expected,
                      self.infos[0])
 
     def check_tensors(self, tensors):
@@ -136,7 +138,7 @@ cdef class Operator:
                             f"context; it must be on the {self.backend.name} that was configured")
         return 0
 
-    cdef object bind(self, Call* call, Py_ssize_t i, BaseTensor tensor):
+    cdef inline object bind(self, Call* call, Py_ssize_t i, BaseTensor tensor):
         """Recheck a tensor and add it to the call. The result must live until that has run."""
         cdef const c.TensorInfo* expected = &self.operands[i].expected
         cdef c.TensorInfo* info = &call.infos[i]
@@ -176,7 +178,8 @@ cdef class Operator:
 
     cdef int launch(self, TensorPack pack, tuple tensors, Window window) except -1:
         """Run on a pack, or else on one BaseTensor for each slot; on a window, or else on all."""
-        cdef tuple owners = PyTuple_New(self.count)
+        cdef object _owner_0 = None, _owner_1 = None, _owner_2 = None
+        cdef list other_owners = None
         cdef Py_ssize_t i
         cdef Call call
         self.start(&call)
@@ -184,8 +187,13 @@ cdef class Operator:
             for i in range(self.count):
                 owner = self.bind(&call, i, <BaseTensor>tensors[i] if pack is None
                                   else self.unpack(pack, i))
-                Py_INCREF(owner)
-                PyTuple_SET_ITEM(owners, i, owner)
+                # Most operators have few operands, and a list would cost a tenth of a small run.
+                if i < 3:
+                    _owner_0, _owner_1, _owner_2 = owner, _owner_0, _owner_1
+                elif i == 3:
+                    other_owners = [owner]
+                else:
+                    other_owners.append(owner)
             call.pack.count = self.count
             self.lower(&call)
             if window is not None:
@@ -208,13 +216,6 @@ cdef class Operator:
         """Run a kernel on part of its `max_window`, or on all of it if `window` is None."""
         self.check_tensors(tensors)
         self.launch(None, tensors, window)
-
-
-cdef ITensorInfo as_info(object candidate, str role):
-    if isinstance(candidate, ITensorInfo):
-        return <ITensorInfo>candidate
-    hint = "; pass its .info" if isinstance(candidate, BaseTensor) else ""
-    raise TypeError(f"{role} is a {type(candidate).__name__}; it must be a TensorInfo{hint}")
 
 
 cdef str type_name(ITensorInfo info):

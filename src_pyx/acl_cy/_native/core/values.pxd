@@ -17,9 +17,6 @@ cdef class BorderSize(Value):
     cdef readonly int64_t top, right, bottom, left
 
 
-cdef BorderSize as_border(object border)
-
-
 cdef class QuantizationInfo(Value):
     cdef c.QuantizationInfo value
     cdef bytes scale_bytes

@@ -1,5 +1,7 @@
 """The small immutable values: BorderSize, QuantizationInfo and Status."""
 
+from itertools import islice
+
 import numpy as np
 
 from acl_cy._enums import ErrorCode
@@ -54,15 +56,13 @@ cdef class BorderSize(Value):
     BorderSize(2, 1, 2, 1)
     """
 
-    def __cinit__(self, top=0, right=None, bottom=None, left=None):
-        if (bottom is None) != (left is None):
-            raise TypeError("BorderSize: give one, two or four sides")
-        right = top if right is None else right
-        self.top = in_range(top, 0, UINT32_MAX, "BorderSize: top")
-        self.right = in_range(right, 0, UINT32_MAX, "BorderSize: right")
-        self.bottom = in_range(top if bottom is None else bottom, 0, UINT32_MAX,
-                               "BorderSize: bottom")
-        self.left = in_range(right if left is None else left, 0, UINT32_MAX, "BorderSize: left")
+    def __cinit__(self, *sides):
+        if len(sides) == 1 and np.iterable(sides[0]):
+            sides = tuple(islice(sides[0], 5))
+        if len(sides) not in (0, 1, 2, 4):
+            raise TypeError(f"BorderSize: the sides are {sides}; give one, two or four")
+        counts = [in_range(side, 0, UINT32_MAX, "BorderSize: a side") for side in sides or (0,)]
+        self.top, self.right, self.bottom, self.left = counts * (4 // len(counts))
 
     cdef tuple fields(self):
         return self.top, self.right, self.bottom, self.left
@@ -85,14 +85,7 @@ cdef class BorderSize(Value):
 
     def limit(self, other):
         """The smaller of the two borders on each side."""
-        return BorderSize(*map(min, self, as_border(other)))
-
-
-cdef BorderSize as_border(object border):
-    """A BorderSize, from itself or from its arguments."""
-    if type(border) is BorderSize:
-        return border
-    return BorderSize(*border) if np.iterable(border) else BorderSize(border)
+        return BorderSize(*map(min, self, BorderSize(other)))
 
 
 cdef class QuantizationInfo(Value):

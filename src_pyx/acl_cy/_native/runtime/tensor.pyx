@@ -128,6 +128,14 @@ def info_of(tensor, str role):
     return as_tensor(tensor, role).info
 
 
+def require_info(candidate, str role):
+    """`candidate`, if it is an info. `role` starts the error message for anything else."""
+    if isinstance(candidate, ITensorInfo):
+        return candidate
+    hint = "; pass its .info" if isinstance(candidate, BaseTensor) else ""
+    raise TypeError(f"{role} is a {type(candidate).__name__}; it must be a TensorInfo{hint}")
+
+
 cdef class TensorPack:
     """The tensors for one run of an operator, by slot. The pack keeps them alive.
 
