@@ -1,0 +1,28 @@
+"""``python -m acl_cy info``: what acl_cy uses on this machine, and why."""
+
+import argparse
+from collections.abc import Iterator
+
+import acl_cy
+from acl_cy._native import kernels
+from acl_cy._native.runtime.pool import pool_bytes
+from acl_cy._native.runtime.scheduler import thread_budget_reason
+
+
+def report() -> Iterator[tuple[str, str]]:
+    yield "acl_cy", acl_cy.__version__
+    yield "instruction set", f"{kernels.ISA} ({kernels.ISA_REASON})"
+    yield "threads", f"{acl_cy.get_num_threads()} ({thread_budget_reason()})"
+    yield "memory pool", f"keeps up to {pool_bytes()[1]:,} idle bytes (ACL_CY_POOL_BYTES)"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m acl_cy")
+    parser.add_argument("command", choices=["info"], help="show what acl_cy uses here, and why")
+    parser.parse_args()
+    for topic, finding in report():
+        print(f"{topic + ':':17}{finding}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
