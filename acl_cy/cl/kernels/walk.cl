@@ -1,0 +1,93 @@
+/* The general kernel, for any strides.
+ *
+ * The destination is cut into runs, within which it is contiguous, and runs into aligned packs. A pack
+ * may span many rows of the source, so the stores are wide however narrow those are. */
+
+typedef struct {
+    offset_t first_team, packs;
+    offset_t run_length, packs_per_run;
+    Divisor by_packs_per_run;
+    offset_t row_length;
+    offset_t constants[CONSTANTS];
+    Layout layout;
+} Walk;
+
+/* The elements [first, first + count) go to `dst`, which is aligned if they fill a pack. */
+typedef struct {
+    offset_t dst, first;
+    int count;
+} Target;
+
+INLINE void find_targets(Target *targets, Output dst, const Walk *walk, uint rank)
+{
+    offset_t starts[UNROLL], distances[UNROLL];
+    Place runs[UNROLL];
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        /* Past the end, the last pack is loaded again: that costs less than a branch. */
+        const offset_t pack = min(pack_number(walk->first_team, u), walk->packs - 1);
+        const offset_t run = divide(pack, walk->by_packs_per_run);
+        starts[u] = run * walk->run_length;
+        distances[u] = (pack - run * walk->packs_per_run) * LANES;
+    }
+    locate(runs, starts, UNROLL, &walk->layout, rank);
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        const offset_t skew = (size_t)(dst + runs[u].dst) / DST_SIZE % LANES;
+        const offset_t begin = max(distances[u], skew) - skew;
+        const offset_t end = min(distances[u] + LANES - skew, walk->run_length);
+        const bool wanted = pack_number(walk->first_team, u) < walk->packs && begin < end;
+        targets[u].dst = runs[u].dst + begin * DST_SIZE;
+        targets[u].first = starts[u] + min(begin, walk->run_length - 1);
+        targets[u].count = wanted ? end - begin : 0;
+    }
+}
+
+INLINE bool has_contiguous_source(Target target, const Walk *walk, uint rank)
+{
+    const Layout *layout = &walk->layout;
+    if (target.count < LANES || layout->stride.src != SRC_SIZE INDEXED(|| layout->stride.index))
+        return false;
+    return rank == 1 ||
+           target.first + LANES <= (divide(target.first, layout->outer[0].period) + 1) * walk->row_length;
+}
+
+INLINE Pack load_lanes(Input src, Target target, const Walk *walk, uint rank INDEXED(, Lookup *lookup))
+{
+    offset_t elements[LANES];
+    Place places[LANES];
+    Pack pack = empty_pack();
+    UNROLLED for (int lane = 0; lane < LANES; lane++)
+        elements[lane] = target.first + min(lane, max(target.count - 1, 0));
+    locate(places, elements, LANES, &walk->layout, rank);
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+        const bool valid = true INDEXED(&&look_up(lookup, &places[lane]));
+        set_lane(&pack, lane, SRC_SIZE,
+                 valid ? load_element(src + places[lane].src, SRC_SIZE) : empty_pack());
+    }
+    return pack;
+}
+
+/* Each stage finishes for all packs before the next begins, so that their loads are in flight together. */
+INLINE void run_walk(Output dst, Input src, const Walk *walk, uint rank INDEXED(, Lookup *lookup))
+{
+    Target targets[UNROLL];
+    offset_t firsts[UNROLL];
+    Place heads[UNROLL];
+    bool valid[UNROLL];
+    Pack packs[UNROLL];
+
+    find_targets(targets, dst, walk, rank);
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        firsts[u] = targets[u].first;
+    locate(heads, firsts, UNROLL, &walk->layout, rank);
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        valid[u] = true INDEXED(&&look_up(lookup, &heads[u]));
+    UNROLLED for (int u = 0; u < UNROLL; u++) {
+        if (LANES == 1 || has_contiguous_source(targets[u], walk, rank))
+            packs[u] = valid[u] ? load_run(src + heads[u].src) : empty_pack();
+        else
+            packs[u] = load_lanes(src, targets[u], walk, rank INDEXED(, lookup));
+    }
+    UNROLLED for (int u = 0; u < UNROLL; u++)
+        store_lanes(dst + targets[u].dst, LANES, targets[u].count,
+                    apply(packs[u], LANES, walk->constants));
+}

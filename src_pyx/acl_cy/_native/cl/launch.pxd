@@ -1,0 +1,116 @@
+"""One launch's arguments, and the writing of the structs in layout.cl to its table."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from acl_cy._native.cl.driver cimport MAX_ARGUMENT_BYTES, MAX_SOURCES, Kernel
+from acl_cy._native.cl.programs cimport Kernels, ProgramCache
+from acl_cy._native.core.types cimport *
+from acl_cy._native.plan.program cimport DEQUANTIZE, QUANTIZE, Program
+
+cdef extern from *:
+    ctypedef unsigned long long uint128_t "unsigned __int128"
+    int leading_zeros "__builtin_clzll"(uint64_t bits)
+
+
+cdef struct Launch:
+    bint wide
+    bint repeatable  # Running it twice does no harm.
+    int words
+    int buffer_count
+    void* buffers[MAX_SOURCES + 1]
+    uint64_t table[MAX_ARGUMENT_BYTES >> 3]
+
+
+@cython.final
+cdef class Launcher:
+    cdef readonly object queue
+    cdef void* queue_handle
+    cdef readonly ProgramCache programs
+    cdef public object tuner
+    cdef readonly int64_t count
+    cdef int submit(self, Kernel kernel, Launch* launch, int64_t items, int64_t group,
+                    bint tunable) except -1
+
+
+cdef struct Operands:
+    # The strides of a destination, a source and any indices, from their first elements.
+    int count
+    int64_t origins[3]
+    const Strides* strides[3]
+
+
+cdef inline void begin_launch(Launch* launch, Kernels kernels, void* dst) noexcept:
+    launch.wide = kernels.wide
+    launch.words = 0
+    launch.buffers[0] = dst
+    launch.buffer_count = 1
+
+
+cdef inline void add_buffer(Launch* launch, void* buffer) noexcept:
+    launch.buffers[launch.buffer_count] = buffer
+    launch.buffer_count += 1
+
+
+cdef inline void put_at(Launch* launch, int word, uint64_t value) noexcept:
+    if launch.wide:
+        launch.table[word] = value
+    else:
+        (<uint32_t*>launch.table)[word] = <uint32_t>value
+
+
+cdef inline void put(Launch* launch, uint64_t value) noexcept:
+    put_at(launch, launch.words, value)
+    launch.words += 1
+
+
+cdef inline int ceil_log2(uint64_t value) noexcept:
+    return 64 - leading_zeros(value - 1) if value > 1 else 0
+
+
+cdef inline void put_divisor(Launch* launch, uint64_t divisor) noexcept:
+    cdef int shift = ceil_log2(divisor)
+    if launch.wide:
+        put(launch, <uint64_t>(((<uint128_t>1 << (63 + shift)) + divisor - 1) // divisor))
+    else:
+        put(launch, ((<uint64_t>1 << (31 + shift)) + divisor - 1) // divisor)
+    put(launch, shift)
+
+
+cdef inline void put_origins(Launch* launch, const Operands* operands) noexcept:
+    cdef int i
+    for i in range(operands.count):
+        put(launch, operands.origins[i])
+
+
+cdef inline void put_strides(Launch* launch, const Operands* operands, int d) noexcept:
+    cdef int i
+    for i in range(operands.count):
+        put(launch, operands.strides[i].bytes[d])
+
+
+cdef inline void put_layout(Launch* launch, const Operands* operands, const TensorShape* shape,
+                            int first=0) noexcept:
+    """The Layout of the dimensions from `first` on."""
+    cdef int64_t period = 1
+    cdef int d, i
+    put_origins(launch, operands)
+    put_strides(launch, operands, first)
+    for d in range(first + 1, shape.rank):
+        period *= shape.sizes[d - 1]
+        put_divisor(launch, period)
+        for i in range(operands.count):
+            put(launch, operands.strides[i].bytes[d]
+                - shape.sizes[d - 1] * operands.strides[i].bytes[d - 1])
+
+
+cdef inline void put_constants(Launch* launch, Kernels kernels, const Program* program) noexcept:
+    cdef int end = launch.words + kernels.constants, i
+    cdef uint32_t scale = 0
+    for i in range(program.length):
+        if program.instructions[i].opcode in (DEQUANTIZE, QUANTIZE):
+            memcpy(&scale, &program.instructions[i].scale, sizeof(scale))
+            put(launch, scale)
+            put(launch, program.instructions[i].zero_point)
+    launch.words = end
