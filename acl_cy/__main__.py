@@ -7,6 +7,7 @@ import acl_cy
 from acl_cy._native import kernels
 from acl_cy._native.runtime.pool import pool_bytes
 from acl_cy._native.runtime.scheduler import thread_budget_reason
+from acl_cy.cl.scheduler import load_pyopencl
 
 
 def report() -> Iterator[tuple[str, str]]:
@@ -14,6 +15,19 @@ def report() -> Iterator[tuple[str, str]]:
     yield "instruction set", f"{kernels.ISA} ({kernels.ISA_REASON})"
     yield "threads", f"{acl_cy.get_num_threads()} ({thread_budget_reason()})"
     yield "memory pool", f"keeps up to {pool_bytes()[1]:,} idle bytes (ACL_CY_POOL_BYTES)"
+    try:
+        yield from opencl_devices()
+    except (ImportError, RuntimeError, ValueError) as error:
+        yield "OpenCL", f"unavailable: {error}"
+
+
+def opencl_devices() -> Iterator[tuple[str, str]]:
+    load_pyopencl()
+    from acl_cy.cl.device import all_devices, choose_device, title
+
+    chosen = choose_device()
+    for number, device in enumerate(all_devices()):
+        yield f"OpenCL device {number}", title(device) + ", in use" * (device == chosen)
 
 
 def main() -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from acl_cy._native.bindings.operator import FunctionHolder, Operator
 from acl_cy._native.runtime.tensor import BaseTensor, info_of
+from acl_cy.cl import ICLKernel
 from acl_cy.core import Window
 from acl_cy.operators.binding import Configurable, OnCL, OnCPU, Signature
 from acl_cy.runtime import ICPPKernel, ThreadInfo
@@ -13,9 +14,7 @@ from acl_cy.runtime import ICPPKernel, ThreadInfo
 if TYPE_CHECKING:
     import pyopencl
 
-    from acl_cy.cl import CLTensor as CLTensor
-else:
-    CLTensor = BaseTensor  # The name serves type checkers only; the class would load pyopencl.
+    from acl_cy.cl.backend import CLBackend
 
 
 class _WithTensors(Configurable):
@@ -71,11 +70,11 @@ class INEBuiltInKernel(_BuiltInKernel, OnCPU, ICPPKernel):
         operator.run_window(tensors, window)
 
 
-class ICLBuiltInKernel(_BuiltInKernel, OnCL):
+class ICLBuiltInKernel(_BuiltInKernel, OnCL, ICLKernel):
     """A built-in kernel on CLTensors."""
 
     def run(self, window: Window | None = None, queue: pyopencl.CommandQueue | None = None) -> None:
         """Enqueue a part of `self.window`; by default all of it, on the scheduler's queue."""
         operator, tensors = self._configured()
-        with operator.backend.using(queue):
+        with cast("CLBackend", operator.backend).using(queue):
             operator.run_window(tensors, window)

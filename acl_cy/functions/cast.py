@@ -1,7 +1,8 @@
 """Cast."""
 
+from acl_cy.cl import CLTensor
 from acl_cy.core import ITensorInfo
-from acl_cy.functions.binding import CLTensor, ICLFunction, INEFunction
+from acl_cy.functions.binding import ICLFunction, INEFunction
 from acl_cy.operators.binding import Configure, Validate
 from acl_cy.operators.cast import Cast
 from acl_cy.runtime import Tensor

@@ -1,8 +1,8 @@
 """Concatenate."""
 
+from acl_cy.cl import CLTensor
 from acl_cy.core import ITensorInfo
 from acl_cy.functions.binding import (
-    CLTensor,
     ICLBuiltInKernel,
     ICLFunction,
     INEBuiltInKernel,

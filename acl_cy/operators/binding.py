@@ -13,16 +13,14 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from types import GenericAlias, MethodType
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Protocol, TypeVar, get_origin, overload
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar, get_origin, overload
 
 from acl_cy._native.bindings.host import HOST
 from acl_cy._native.bindings.lowering import Lowering
 from acl_cy._native.bindings.operator import Operator, OperatorHolder
 from acl_cy._native.core.values import Status
 from acl_cy._native.runtime.backend import Backend
-
-if TYPE_CHECKING:
-    from acl_cy.cl import CLCompileContext
+from acl_cy.cl import CLCompileContext, CLKernelLibrary
 
 T = TypeVar("T")  # An operand: a tensor, or its info.
 P = ParamSpec("P")
@@ -95,22 +93,16 @@ class OnCPU(Configurable):
 
 
 class OnCL(Configurable):
-    """acl_cy.cl is imported on first use, since it loads pyopencl."""
-
     @classmethod
     def _parse(
         cls, declared: Callable[..., Signature[Any]], args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Signature[Any]:
-        from acl_cy.cl import CLCompileContext
-
         if args and isinstance(args[0], CLCompileContext):
             return declared(*args[1:], compile_context=args[0], **kwargs)
         return declared(*args, **kwargs)
 
     @classmethod
     def _backend(cls, compile_context: CLCompileContext | None) -> Backend:
-        from acl_cy.cl import CLCompileContext, CLKernelLibrary
-
         if compile_context is None:
             compile_context = CLKernelLibrary.get().get_compile_context()
         if not isinstance(compile_context, CLCompileContext):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from acl_cy import functions, operators
+from acl_cy import cl, functions, operators
 from acl_cy.runtime import Tensor
 
 
@@ -15,8 +15,6 @@ def on(request):
     if request.param == "cpu":
         prefixes, tensor, place = ("NE", "Cpu"), Tensor, Tensor.from_numpy
     else:
-        from acl_cy import cl
-
         prefixes, tensor, place = ("CL", "Cl"), cl.CLTensor, cl.to_device
 
     def put(array, data_type=None, quantization=None):

@@ -6,6 +6,7 @@ import logging
 import numpy as np
 import pytest
 
+from acl_cy import cl
 from acl_cy.core import (
     ConvertPolicy,
     DataLayout,
@@ -16,7 +17,7 @@ from acl_cy.core import (
     TensorInfo,
     Window,
 )
-from acl_cy.functions import CLGather, NECast, NEConcatenateLayer, NEGather
+from acl_cy.functions import CLCast, CLGather, NECast, NEConcatenateLayer, NEGather
 from acl_cy.runtime import Scheduler, SubTensor, Tensor
 from tests.support.processes import run_python
 
@@ -97,11 +98,13 @@ def test_batch_kernel_writes_only_its_window(on):
     np.testing.assert_array_equal(dst.numpy(), expected)
 
 
-@pytest.mark.parametrize("on", ["cpu"], indirect=True)
 def test_the_scheduler_runs_the_batch_kernel(on):
     dst, kernel = on.put(np.zeros((2, 2, 3, 4), np.int32)), on.BatchConcatenateLayerKernel()
     kernel.configure(on.put(X), 1, dst)
-    Scheduler.get().schedule(kernel, Window.DimY)
+    if isinstance(dst, Tensor):
+        Scheduler.get().schedule(kernel, Window.DimY)
+    else:
+        cl.CLScheduler.get().enqueue(kernel)
     np.testing.assert_array_equal(dst.numpy(), [0 * X, X])
 
 
@@ -211,9 +214,6 @@ def test_importing_the_functions_loads_no_extras():
 
 @pytest.mark.opencl
 def test_a_compile_context_comes_first_or_by_keyword():
-    from acl_cy import cl
-    from acl_cy.functions import CLCast
-
     context = cl.CLKernelLibrary.get().get_compile_context()
     for first, options in [((context,), {}), ((), {"compile_context": context})]:
         dst = cl.CLTensor(TensorInfo(data_type=DataType.F32))

@@ -10,7 +10,7 @@ from acl_cy.cl import CLTensor
 _Out = TypeVar("_Out")
 
 @overload
-def cast(  # type: ignore[overload-overlap]
+def cast(
     x: CLTensor,
     dtype: DTypeLike,
     *,

@@ -10,7 +10,7 @@ from acl_cy.cl import CLTensor
 _Out = TypeVar("_Out")
 
 @overload
-def concatenate(  # type: ignore[overload-overlap]
+def concatenate(
     arrays: Iterable[CLTensor], axis: SupportsIndex = 0, *, out: None = None
 ) -> CLTensor: ...
 @overload

@@ -9,7 +9,7 @@ from acl_cy.cl import CLTensor
 _Out = TypeVar("_Out")
 
 @overload
-def gather(  # type: ignore[overload-overlap]
+def gather(
     x: CLTensor, indices: CLTensor, axis: SupportsIndex = 0, *, out: None = None
 ) -> CLTensor: ...
 @overload
