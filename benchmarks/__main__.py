@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -107,7 +108,8 @@ def measure(options: argparse.Namespace, entries: list[Entry], saved: Path) -> R
                 results.rows.append(row)
                 progress.update(task, advance=1, description=row.title, refresh=True)
         finally:
-            results.save(saved)  # An interrupted run can still be redrawn.
+            if results.rows:  # An interrupted run can still be redrawn.
+                results.save(saved)
     return results
 
 
@@ -139,4 +141,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # `timeout` too saves the results.
     sys.exit(main())
