@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
@@ -102,10 +103,7 @@ class Server:
 def serve(pipe: Connection) -> None:
     server = Server()
     while True:
-        try:
-            method, *arguments = pipe.recv()
-        except EOFError:
-            return
+        method, *arguments = pipe.recv()
         try:
             pipe.send((True, getattr(server, method)(*arguments)))
         except Exception as error:
@@ -113,4 +111,5 @@ def serve(pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    with suppress(EOFError, ConnectionError):  # The benchmark has gone.
+        serve(Connection(int(sys.argv[1])))
