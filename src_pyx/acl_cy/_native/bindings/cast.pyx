@@ -53,7 +53,7 @@ def cast(x, dtype, *, policy="saturate", rounding="trunc", out=None):
     """
     cdef bint wrap = is_second("policy", policy, "saturate", "wrap")
     cdef bint nearest = is_second("rounding", rounding, "trunc", "nearest")
-    cdef cnp.dtype target = as_dtype(dtype)
+    cdef cnp.dtype target = as_dtype(dtype, "cast: dtype")
     cdef Call call
     begin(&call, "cast", 1)
     try:

@@ -6,7 +6,7 @@ from acl_cy._native.core.layout cimport clear_info
 from acl_cy._native.core.types cimport *
 
 
-cdef cnp.dtype as_dtype(object spelling)
+cdef cnp.dtype as_dtype(object spelling, str role=*)
 cdef cnp.dtype dtype_of(DataType type)
 cdef DataType uncommon_data_type(cnp.dtype dtype) except? UNKNOWN
 

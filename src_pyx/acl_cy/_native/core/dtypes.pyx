@@ -37,7 +37,7 @@ cdef cnp.dtype load_bfloat16():
     return bfloat16
 
 
-cdef cnp.dtype as_dtype(object spelling):
+cdef cnp.dtype as_dtype(object spelling, str role="dtype"):
     """`np.dtype(spelling)`, which also knows "bfloat16" before ml_dtypes is imported."""
     if type(spelling) is str or type(spelling) is type:
         dtype = COMMON_SPELLINGS.get(spelling)
@@ -47,7 +47,10 @@ cdef cnp.dtype as_dtype(object spelling):
             return load_bfloat16()
     elif isinstance(spelling, cnp.dtype):
         return <cnp.dtype>spelling
-    return np.dtype(spelling)
+    try:
+        return np.dtype(spelling)
+    except TypeError as error:
+        raise TypeError(f"{role} is {spelling!r}, which names no type") from error
 
 
 cdef cnp.dtype dtype_of(DataType type):
