@@ -32,6 +32,23 @@ SIMD_WORD vf32 simd_load_f16(const void *from) {
     return _mm256_cvtph_ps((__m128i)simd_load16(from));
 }
 
-SIMD_WORD void simd_store_f16(void *to, vf32 v) {
-    simd_store16(to, (v16bytes)_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+SIMD_WORD vbytes simd_narrow_f16(vf32 a, vf32 b) {
+    return (vbytes)_mm256_set_m128i(_mm256_cvtps_ph(b, _MM_FROUND_TO_NEAREST_INT),
+                                    _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT));
+}
+
+SIMD_WORD vbytes simd_lookup(vbytes table, vbytes picks) {
+    __m256i biased = _mm256_adds_epu8((__m256i)picks, _mm256_set1_epi8(0x70));
+    return (vbytes)_mm256_shuffle_epi8((__m256i)table, biased);
+}
+
+/* Packing works within segments, so a permutation follows. */
+SIMD_WORD vbytes simd_narrow2(vbytes a, vbytes b) {
+    return (vbytes)_mm256_permute4x64_epi64(_mm256_packus_epi32((__m256i)a, (__m256i)b), 0xd8);
+}
+
+SIMD_WORD vbytes simd_narrow4(vbytes a, vbytes b, vbytes c, vbytes d) {
+    __m256i packed = _mm256_packus_epi16(_mm256_packus_epi32((__m256i)a, (__m256i)b),
+                                         _mm256_packus_epi32((__m256i)c, (__m256i)d));
+    return (vbytes)_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }

@@ -27,5 +27,5 @@ SIMD_WORD void simd_prefetch(const void *address) { __builtin_prefetch(address);
 
 #if !SIMD_HAS_F16 /* Callers test the flag, so these are only here to be compiled away. */
 SIMD_WORD vf32 simd_load_f16(const void *from) { __builtin_trap(); }
-SIMD_WORD void simd_store_f16(void *to, vf32 v) { __builtin_trap(); }
+SIMD_WORD vbytes simd_narrow_f16(vf32 a, vf32 b) { __builtin_trap(); }
 #endif

@@ -34,6 +34,16 @@ SIMD_WORD vf32 simd_load_f16(const void *from) {
     return (vf32)vcvt_f32_f16((float16x4_t)vld1_u8((const uint8_t *)from));
 }
 
-SIMD_WORD void simd_store_f16(void *to, vf32 v) {
-    vst1_u8((uint8_t *)to, (uint8x8_t)vcvt_f16_f32((float32x4_t)v));
+SIMD_WORD vbytes simd_narrow_f16(vf32 a, vf32 b) {
+    return (vbytes)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)a), (float32x4_t)b);
+}
+
+SIMD_WORD vbytes simd_lookup(vbytes table, vbytes picks) { return simd_shuffle16(table, picks); }
+
+SIMD_WORD vbytes simd_narrow2(vbytes a, vbytes b) {
+    return (vbytes)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
+SIMD_WORD vbytes simd_narrow4(vbytes a, vbytes b, vbytes c, vbytes d) {
+    return (vbytes)vuzp1q_u8((uint8x16_t)simd_narrow2(a, b), (uint8x16_t)simd_narrow2(c, d));
 }

@@ -25,3 +25,16 @@ SIMD_WORD vbytes simd_zip_high(vbytes first, vbytes second, int size) {
 }
 
 SIMD_WORD vbytes simd_load_segments(const char *from, int64_t pitch) { return simd_load(from); }
+
+SIMD_WORD vbytes simd_lookup(vbytes table, vbytes picks) {
+    __m128i biased = _mm_adds_epu8((__m128i)picks, _mm_set1_epi8(0x70));
+    return (vbytes)_mm_shuffle_epi8((__m128i)table, biased);
+}
+
+SIMD_WORD vbytes simd_narrow2(vbytes a, vbytes b) {
+    return (vbytes)_mm_packus_epi32((__m128i)a, (__m128i)b);
+}
+
+SIMD_WORD vbytes simd_narrow4(vbytes a, vbytes b, vbytes c, vbytes d) {
+    return (vbytes)_mm_packus_epi16((__m128i)simd_narrow2(a, b), (__m128i)simd_narrow2(c, d));
+}

@@ -1,8 +1,8 @@
 """The index engine: each element comes from where an index says.
 
 A tile spans up to three dimensions: `across`, the contiguous part of a slice; `along`, where the
-indices change; and `down`, which uses the same indices again. A tile copies its indices before it
-checks them, so a thread that changes them cannot send it out of bounds.
+indices change; and `down`, which uses the same indices again. An index is checked after it has
+been read or copied, so a thread that changes it cannot send a tile out of bounds.
 """
 
 from acl_cy._native.core.data_type cimport is_signed_integer
@@ -17,7 +17,8 @@ from acl_cy._native.engines.worker cimport (
     commit_stream,
     open_stream,
 )
-from acl_cy._native.kernels.move cimport LINE, LOOKAHEAD, gather_items, prefetch_bytes, wrap_indices
+from acl_cy._native.kernels.gather cimport Indices, are_in_range, gather_items, wrap_indices
+from acl_cy._native.kernels.move cimport LINE, prefetch_bytes
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
 from acl_cy._native.plan.plan cimport View
 from acl_cy._native.plan.program cimport CONVERT, SWAP_BYTES, Program, emit
@@ -48,29 +49,40 @@ cdef void widen_indices(int64_t* dst, const View* view, const Grid* src, int64_t
     transfer_tile(&wide, src, count, 1, &program, worker)
 
 
-cdef inline bint resolve_indices(Job* job, const Coordinates* at, int64_t count,
-                                 Worker* worker) noexcept nogil:
-    """Fill the worker's indices with a tile's, all in [0, limit), or fail the job."""
+cdef inline bint direct_indices(Indices* indices, const Job* job,
+                                const Coordinates* at) noexcept nogil:
+    """A tile's indices where they are. False if the kernels cannot read them there."""
+    cdef const View* view = &job.step.lookup.indices
+    if job.along == NO_DIMENSION:
+        return False
+    indices[0] = Indices(address_of(view, at, job), view.element_size,
+                         tile_extent(&job.tiling, at, job.along),
+                         job.step.shape.sizes[job.along] - at.values[job.along],
+                         job.step.lookup.limit)
+    # The unsigned types read as signed ones. A value that then seems negative takes the slow way.
+    return (view.data_type in (U8, U32, S32, U64, S64) and not view.byte_swapped
+            and view.strides.bytes[job.along] == view.element_size)
+
+
+cdef bint resolve_indices(Job* job, const Coordinates* at, Worker* worker) noexcept nogil:
+    """Copy a tile's indices to the worker, all in [0, limit), or fail the job."""
     cdef const View* view = &job.step.lookup.indices
     cdef Grid src = Grid(address_of(view, at, job), stride_along(&view.strides, job.along), 0,
                          view.element_size)
-    cdef const char* wide = src.start
-    cdef int64_t* indices = worker.indices
-    cdef int64_t limit = job.step.lookup.limit, i = 0
+    cdef int64_t count = tile_extent(&job.tiling, at, job.along), i = 0
     if src.start == worker.resolved_from and count == worker.resolved_count:
         return True
-    if view.data_type != S64 or view.byte_swapped or src.step != 8 and count > 1:
-        widen_indices(indices, view, &src, count, SATURATE, worker)
-        wide = <const char*>indices
-    if not wrap_indices(indices, wide, count, limit):
-        while 0 <= indices[i] < limit:
+    cdef bint streams = worker.streams
+    worker.streams = False
+    widen_indices(worker.indices, view, &src, count, SATURATE, worker)
+    worker.streams = streams
+    if not wrap_indices(worker.indices, count, job.step.lookup.limit):
+        while 0 <= worker.indices[i] < job.step.lookup.limit:
             i += 1
         src.start += i * src.step
         widen_indices(&job.bad_index, view, &src, 1, WRAP, worker)
         job.failed = True
         return False
-    for i in range(LOOKAHEAD):
-        indices[count + i] = 0
     worker.resolved_from = src.start
     worker.resolved_count = count
     worker.woven.size = 0
@@ -79,8 +91,9 @@ cdef inline bint resolve_indices(Job* job, const Coordinates* at, int64_t count,
 
 cdef void check_tile(void* context, const Coordinates* at, Worker* worker) noexcept nogil:
     cdef Job* job = <Job*>context
-    if not job.failed:
-        resolve_indices(job, at, tile_extent(&job.tiling, at, job.along), worker)
+    cdef Indices indices
+    if not (job.failed or direct_indices(&indices, job, at) and are_in_range(&indices)):
+        resolve_indices(job, at, worker)
 
 
 cdef inline void weave_columns(const Job* job, char* dst, const Grid* src, int64_t width,
@@ -95,8 +108,8 @@ cdef inline void weave_columns(const Job* job, char* dst, const Grid* src, int64
     weave_rows(&worker.weave, dst, <const char**>&src.start, rows)
 
 
-cdef inline void gather_rows(const Job* job, const Grid* dst, const Grid* src, int64_t width,
-                             int64_t count, int64_t rows, Worker* worker) noexcept nogil:
+cdef inline bint gather_rows(const Job* job, const Grid* dst, const Grid* src, int64_t width,
+                             const Indices* indices, int64_t rows, bint streams) noexcept nogil:
     cdef int64_t gap = stride_along(&job.step.dst.strides, job.along), x, y
     cdef int64_t stride = job.step.lookup.stride, reach = job.step.lookup.limit * stride
     cdef int64_t size = dst.size
@@ -104,16 +117,18 @@ cdef inline void gather_rows(const Job* job, const Grid* dst, const Grid* src, i
         size *= width
         width = 1
     # Hardware cannot follow reads that jump about a row, so fetch a later row whole.
-    cdef bint prefetches = (job.down != NO_DIMENSION and 2 * LINE < reach <= count * LINE
-                            and reach <= 64 << 10 and overflows_cache(&job.tiling))
+    cdef bint prefetches = (job.down != NO_DIMENSION and 2 * LINE < reach <= indices.count * LINE
+                            and reach <= 64 << 10 and job.tiling.traffic > 4 << 20)
     cdef int64_t ahead = src.pitch * (1 if reach > 1024 else 4)
     for y in range(rows):
         if prefetches:
             prefetch_bytes(src.start + y * src.pitch + ahead, reach)
         for x in range(width):
-            gather_items(dst.start + y * dst.pitch + x * dst.step, gap,
-                         src.start + y * src.pitch + x * src.step, stride, worker.indices, count,
-                         size)
+            if not gather_items(dst.start + y * dst.pitch + x * dst.step, gap,
+                                src.start + y * src.pitch + x * src.step, stride, indices, size,
+                                streams):
+                return False
+    return True
 
 
 cdef void gather_tile(void* context, const Coordinates* at, Worker* worker) noexcept nogil:
@@ -123,28 +138,37 @@ cdef void gather_tile(void* context, const Coordinates* at, Worker* worker) noex
     cdef int64_t width = tile_extent(&job.tiling, at, job.across), size = target.element_size
     cdef int64_t count = tile_extent(&job.tiling, at, job.along), i
     cdef int64_t rows = tile_extent(&job.tiling, at, job.down)
-    if job.failed or not resolve_indices(job, at, count, worker):
-        return
+    cdef int64_t gap = stride_along(&target.strides, job.along)
     cdef Grid dst = Grid(address_of(target, at, job), stride_along(&target.strides, job.across),
                          stride_along(&target.strides, job.down), size)
     cdef Grid src = Grid(address_of(source, at, job), stride_along(&source.strides, job.across),
                          stride_along(&source.strides, job.down), size)
-    cdef int64_t gap = stride_along(&target.strides, job.along)
-    if job.tiling.streams:
+    if job.failed:
+        return
+    if job.tiling.writing == BUFFERED:
         dst.start = open_stream(&worker.stream, dst.start)
 
     cdef Grid slices = Grid(dst.start, gap, dst.pitch, width * size), to = dst, origin = src
     cdef bint contiguous = width == 1 or dst.step == src.step == size
-    if (width == 1 or dst.step == size) and suits_weave(&slices, count, rows):
+    cdef bint weaves = (width == 1 or dst.step == size) and suits_weave(&slices, count, rows)
+    cdef bint by_slice = count < min(rows, 8) or width >= min(count, 16) and not contiguous
+    cdef Indices indices
+    if (not (weaves or by_slice) and direct_indices(&indices, job, at)
+            and gather_rows(job, &dst, &src, width, &indices, rows, worker.streams)):
+        pass  # The usual case: no index was negative or out of range.
+    elif not resolve_indices(job, at, worker):
+        return
+    elif weaves:
         weave_columns(job, dst.start, &src, width, count, rows, worker)
-    elif count < min(rows, 8) or width >= min(count, 16) and not contiguous:
+    elif by_slice:
         for i in range(count):
             to.start = dst.start + i * gap
             origin.start = src.start + worker.indices[i] * job.step.lookup.stride
             move_tile(&to, &origin, width, rows, worker)
     else:
-        gather_rows(job, &dst, &src, width, count, rows, worker)
-    if job.tiling.streams:
+        indices = Indices(<const char*>&worker.indices, 8, count, count, job.step.lookup.limit)
+        gather_rows(job, &dst, &src, width, &indices, rows, worker.streams)
+    if job.tiling.writing == BUFFERED:
         commit_stream(&worker.stream, width * count * rows * size)
 
 
@@ -189,6 +213,7 @@ cdef StatusCode check_indices(const char* name, const Step* step, int max_thread
     choose_dimensions(&job, &distinct)
     unit_tiles(&job.tiling, &distinct)
     widen_tiles(&job.tiling, job.along, 1, INDEX_CHUNK)
+    job.tiling.writing = CACHED
     job.tiling.traffic = element_count(&distinct.shape) * 8
     job.tiling.nanoseconds = job.tiling.traffic // 48
     run_tiles(check_tile, &job, &job.tiling, max_threads)
@@ -212,17 +237,18 @@ cdef StatusCode run_index(const char* name, const Step* step, bint fresh_output,
     job.tiling.traffic = 2 * size + step.lookup.index_count * step.lookup.indices.element_size
     job.tiling.nanoseconds = job.tiling.traffic // 48 + (
         count // 2 if job.across == NO_DIMENSION else step.lookup.index_count)
-    job.tiling.streams = overflows_cache(&job.tiling)
-    if job.tiling.streams:
+    cdef bint in_order = job.across == 0 and (
+        step.pieces[0].src.strides.bytes[0] == step.dst.strides.bytes[0] == step.dst.element_size)
+    cdef int64_t run = step.shape.sizes[0] * step.dst.element_size if in_order else 0
+    job.tiling.writing = choose_writing(&job.tiling, run)
+    if job.tiling.writing == BUFFERED:
         cut_tiles(&job, STREAM_BYTES)
-        job.tiling.streams = can_stream(&job.tiling, step)
-    if not job.tiling.streams:
-        cut_tiles(&job, TILE_BYTES)
+        if not can_buffer(&job.tiling, step):
+            job.tiling.writing = CACHED
+    if job.tiling.writing != BUFFERED:
+        cut_tiles(&job, LONG_TILE_BYTES if run >= 2048 else TILE_BYTES)
 
-    # A tile that holds all the indices checks them before anything is written.
-    cdef bint checks_itself = step.lookup.index_count == (
-        1 if job.along == NO_DIMENSION else job.tiling.window.dims[job.along].step)
-    if not (fresh_output or checks_itself) and check_indices(name, step, max_threads, status):
+    if not fresh_output and check_indices(name, step, max_threads, status):
         return status.code
     run_tiles(gather_tile, &job, &job.tiling, max_threads)
     if job.failed:

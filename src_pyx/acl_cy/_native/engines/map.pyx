@@ -63,7 +63,7 @@ cdef void map_tile(void* context, const Coordinates* at, Worker* worker) noexcep
     cdef int64_t rows = tile_extent(&job.tiling, at, job.down)
     cdef Grid dst = grid_of(&job.step.dst, at, job)
     cdef const char* sources[SEGMENT]
-    if job.tiling.streams:
+    if job.tiling.writing == BUFFERED:
         dst.start = open_stream(&worker.stream, dst.start)
     if job.weaves:
         for i in range(job.step.piece_count):
@@ -71,7 +71,7 @@ cdef void map_tile(void* context, const Coordinates* at, Worker* worker) noexcep
         weave_rows(&job.weave, dst.start, sources, rows)
     else:
         map_pieces(job, at, &dst, width, rows, worker)
-    if job.tiling.streams:
+    if job.tiling.writing == BUFFERED:
         commit_stream(&worker.stream, width * rows * dst.size)
 
 
@@ -146,12 +146,15 @@ cdef void run_map(const Step* step, int max_threads) noexcept nogil:
         job.tiling.nanoseconds += count // 8
 
     cdef int64_t min_rows = choose_down(&job)
-    job.tiling.streams = overflows_cache(&job.tiling)
-    if job.tiling.streams:
+    cdef bint in_order = src.strides.bytes[0] == src.element_size and step.dst.strides.bytes[0] == size
+    cdef int64_t run = step.shape.sizes[0] * size if in_order else 0
+    job.tiling.writing = choose_writing(&job.tiling, run // step.piece_count if step.axis == 0 else run)
+    if job.tiling.writing == BUFFERED:
         cut_tiles(&job, min_rows, STREAM_BYTES)
-        job.tiling.streams = can_stream(&job.tiling, step)
-    if not job.tiling.streams:
-        cut_tiles(&job, min_rows, TILE_BYTES)
+        if not can_buffer(&job.tiling, step):
+            job.tiling.writing = CACHED
+    if job.tiling.writing != BUFFERED:
+        cut_tiles(&job, min_rows, LONG_TILE_BYTES if run >= 2048 and min_rows == 1 else TILE_BYTES)
     job.weaves = (step.piece_count > 1 and step.axis == 0 and job.down != NO_DIMENSION
                   and plan_joint_weave(&job))
     run_tiles(map_tile, &job, &job.tiling, max_threads)

@@ -3,7 +3,7 @@
 from acl_cy._native.engines.stages cimport Stages, lower_program
 from acl_cy._native.engines.worker cimport SCRATCH_BYTES, WeaveKey
 from acl_cy._native.kernels.convert cimport GROUP, Rows, convert_rows
-from acl_cy._native.kernels.move cimport VECTOR_BYTES, copy_items, fill_rows, transpose
+from acl_cy._native.kernels.move cimport VECTOR_BYTES, copy_bytes, copy_items, fill_rows, transpose
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
 
 
@@ -33,7 +33,7 @@ cdef void move_rows(const Grid* dst, const Grid* src, int64_t width, int64_t row
         if weaves:
             weave_tile(to.start, &line, 1, width, worker)
         else:
-            copy_items(to.start, dst.step, line.start, src.step, width, dst.size)
+            copy_items(to.start, dst.step, line.start, src.step, width, dst.size, False)
         to.start += dst.pitch
         line.start += src.pitch
 
@@ -47,13 +47,14 @@ cdef inline bint suits_transpose(const Grid* dst, const Grid* src, int64_t width
 cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
                     Worker* worker) noexcept nogil:
     cdef int64_t size = dst.size
+    cdef bint streams = worker.streams and dst.start != worker.scratch[1]
     cdef Grid dst_columns = transposed(dst), src_columns = transposed(src)
     if is_packed(dst, width, rows) and is_packed(src, width, rows):
-        copy_items(dst.start, 0, src.start, 0, 1, width * rows * size)
+        copy_bytes(dst.start, src.start, width * rows * size, streams)
     elif suits_weave(dst, width, rows):
         weave_tile(dst.start, src, width, rows, worker)
     elif dst.step == src.step == size or width == 1:
-        copy_items(dst.start, dst.pitch, src.start, src.pitch, rows, width * size)
+        copy_items(dst.start, dst.pitch, src.start, src.pitch, rows, width * size, streams)
     elif (src.step == 0 and dst.step == size and size in (1, 2, 4, 8)
           and width * size >= VECTOR_BYTES):
         fill_rows(dst.start, dst.pitch, src.start, src.pitch, width, rows, size)
@@ -92,9 +93,10 @@ cdef inline void convert_block(const Grid* dst, const Grid* src, int64_t width, 
         else:
             results = packed(worker.scratch[i % 2], width, stages.result_sizes[i])
         if is_packed(&values, width, rows) and is_packed(&results, width, rows):
-            shape = Rows(max(width * rows, GROUP), 1, 0, 0)
+            shape = Rows(max(width * rows, GROUP), 1, 0, 0, False)
         else:
-            shape = Rows(width, rows, results.pitch, values.pitch)
+            shape = Rows(width, rows, results.pitch, values.pitch, False)
+        shape.streams = worker.streams and results.start == dst.start
         convert_rows(results.start, values.start, &shape, &stages.stages[i])
         values = results
     if not ends_in_dst:

@@ -6,20 +6,29 @@ from acl_cy._native.plan.plan cimport Step
 
 cdef enum:
     TILE_BYTES = 16 << 10  # Of output. With its input, a tile fits the first-level cache.
+    LONG_TILE_BYTES = 64 << 10  # For long runs, which are touched once.
     NO_DIMENSION = -1
 
 ctypedef void (*TileFunction)(void* job, const Coordinates* at, Worker* worker) noexcept nogil
 
 
+cdef enum Writing:
+    CACHED
+    # An output that would be evicted before anyone read it goes past the caches, which saves
+    # reading its lines in first.
+    STREAMED  # Long runs: the kernels stream them.
+    BUFFERED  # Short runs: tiles are made in their worker's Stream.
+
+
 cdef struct Tiling:
     Window window  # Its steps are a tile's extents. Only the step's dimensions are set.
     int rank
-    bint streams   # Whether tiles are written through their worker's Stream.
+    Writing writing
     int64_t traffic      # Bytes read and written,
     int64_t nanoseconds  # and about how long that takes one thread.
 
 
-cdef bint can_stream(const Tiling* tiling, const Step* step) noexcept nogil
+cdef bint can_buffer(const Tiling* tiling, const Step* step) noexcept nogil
 cdef void share_tiles(TileFunction function, void* job, const Tiling* tiling,
                       int max_threads) noexcept nogil
 
@@ -52,9 +61,11 @@ cdef inline int64_t stride_along(const Strides* strides, int d) noexcept nogil:
     return 0 if d == NO_DIMENSION else strides.bytes[d]
 
 
-cdef inline bint overflows_cache(const Tiling* tiling) noexcept nogil:
-    """Whether the output would be evicted before anyone could read it back."""
-    return tiling.traffic > 40 << 20
+cdef inline Writing choose_writing(const Tiling* tiling, int64_t run) noexcept nogil:
+    """`run` is the bytes that a kernel writes in a row. BUFFERED still needs `can_buffer`."""
+    if tiling.traffic <= 40 << 20:
+        return CACHED
+    return STREAMED if run >= 2048 else BUFFERED
 
 
 cdef inline void run_tiles(TileFunction function, void* job, const Tiling* tiling,
@@ -67,6 +78,6 @@ cdef inline void run_tiles(TileFunction function, void* job, const Tiling* tilin
             share_tiles(function, job, tiling, max_threads)
             return
         origin.values[d] = 0
-    start_worker(&worker)
+    start_worker(&worker, False)
     function(job, &origin, &worker)
     finish_worker(&worker)

@@ -16,11 +16,12 @@ cdef struct Sharing:
     void* job
     Window window
     int rank
+    bint streams
     int64_t tiles
     int64_t tasks
 
 
-cdef bint can_stream(const Tiling* tiling, const Step* step) noexcept nogil:
+cdef bint can_buffer(const Tiling* tiling, const Step* step) noexcept nogil:
     """Whether each tile is one short run of the destination."""
     cdef int64_t size = step.dst.element_size
     cdef const Dimension* dim
@@ -40,7 +41,7 @@ cdef void run_task(void* context, int64_t task, int _thread) noexcept nogil:
     cdef Dimension tiles = split_dimension(Dimension(0, sharing.tiles, 1), task, sharing.tasks)
     cdef Coordinates at
     cdef Worker worker
-    start_worker(&worker)
+    start_worker(&worker, sharing.streams)
     seek(&at, &sharing.window, tiles.start)
     for _ in range(tiles.end - tiles.start):
         sharing.function(sharing.job, &at, &worker)
@@ -55,6 +56,7 @@ cdef void share_tiles(TileFunction function, void* job, const Tiling* tiling,
     sharing.function = function
     sharing.job = job
     sharing.rank = tiling.rank
+    sharing.streams = tiling.writing == STREAMED
     for d in range(MAX_DIMS):
         sharing.window.dims[d] = tiling.window.dims[d] if d < tiling.rank else Dimension(0, 1, 1)
     sharing.tiles = num_iterations_total(&sharing.window)

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport memcpy
 
-from acl_cy._native.kernels.move cimport LINE, LOOKAHEAD, finish_streaming, stream_lines
+from acl_cy._native.kernels.move cimport LINE, finish_streaming, stream_lines
 from acl_cy._native.kernels.weave cimport Weave
 
 cdef enum:
@@ -26,28 +26,30 @@ cdef struct WeaveKey:
 
 cdef struct Worker:
     char* scratch[2]
+    bint streams  # Whether kernels write long runs past the caches.
     Stream stream
     Weave weave
     WeaveKey woven  # The layout that `weave` was last planned for.
     const char* resolved_from  # The indices that `indices` holds.
     int64_t resolved_count
-    int64_t indices[INDEX_CHUNK + LOOKAHEAD]
+    int64_t indices[INDEX_CHUNK]
     char memory[2 * SCRATCH_BYTES + STREAM_BYTES + 3 * LINE]
 
 
-cdef inline void start_worker(Worker* worker) noexcept nogil:
+cdef inline void start_worker(Worker* worker, bint streams) noexcept nogil:
     cdef char* memory = worker.memory
     memory += -<uintptr_t>memory % LINE
     worker.scratch[0] = memory
     worker.scratch[1] = memory + SCRATCH_BYTES
     worker.stream = Stream(memory + 2 * SCRATCH_BYTES, NULL, 0, 0)
+    worker.streams = streams
     worker.woven.size = 0
     worker.resolved_from = NULL
 
 
 cdef inline void finish_worker(Worker* worker) noexcept nogil:
-    if worker.stream.line:
-        write_leftover(&worker.stream)
+    write_leftover(&worker.stream)
+    if worker.streams or worker.stream.line:
         finish_streaming()
 
 

@@ -31,6 +31,7 @@ cdef struct Rows:
     int64_t count
     int64_t dst_pitch
     int64_t src_pitch
+    bint streams  # Write past the caches.
 
 
 cdef int GROUP

@@ -1,5 +1,7 @@
 """Conversions between the types that C has: one loop, and one line for each operation."""
 
+from libc.stdint cimport uintptr_t
+
 from acl_cy.simd cimport *
 
 include "scalar.pxi"
@@ -43,83 +45,135 @@ cdef extern from *:
         LENGTH "(SIMD_BYTES < 32 ? 32 : SIMD_BYTES)"
 
 cdef enum:
-    PREFETCH_BYTES = 1536
+    PREFETCH_BYTES = 2048
 
 GROUP = LENGTH
 cdef Kernel kernels[DATA_TYPE_COUNT][DATA_TYPE_COUNT]
 
 
-cdef inline Target apply(Operation operation, Source x, Target kind, float scale,
-                         int32_t zero_point) noexcept nogil:
-    if Source in Integer and Target in Integer:
+cdef struct Constants:
+    Range bounds
+    float scale
+    int32_t zero_point
+
+
+cdef inline int64_t to_integer(Operation operation, Source x, Integer kind,
+                               Constants constants) noexcept nogil:
+    """The result is in the low bits."""
+    if Source in Real:
+        if operation == TO_F16:
+            return float_to_f16(<float>x)
+        if operation == TO_BF16:
+            return float_to_bf16(<float>x)
+        if operation == TO_STEPS:
+            x = round_to_even(<Source>(x / constants.scale)) + <Source>constants.zero_point
+        return real_to_integer(round_to_even(x) if operation == NEAREST else x, kind,
+                               constants.bounds)
+    else:
         if operation == CLAMP:
-            return <Target>clamp_integer(x, lowest(kind), highest(kind))
+            return clamp_integer(x, lowest(kind), highest(kind))
         if operation == NONZERO:
             return x != 0
         if operation == NONZERO_REAL:
             return <Source>(x << 1) != 0
-        return <Target>(swap_bytes(x) if operation == SWAP else x)
-    elif Source in Integer and Target is float:
+        return swap_bytes(x) if operation == SWAP else x
+
+
+cdef inline Real to_real(Operation operation, Source x, Real _kind,
+                         Constants constants) noexcept nogil:
+    if Source in Integer and Real is float:
         if operation == FROM_F16:
             return f16_to_float(<uint16_t>x)
         if operation == FROM_BF16:
             return bf16_to_float(<uint16_t>x)
         if operation == FROM_STEPS:
-            return <float>(<int32_t>x - zero_point) * scale
+            return <float>(<int32_t>x - constants.zero_point) * constants.scale
         return integer_to_float(x)
     elif Source in Integer:
         return integer_to_odd_double(x) if operation == TO_ODD else integer_to_double(x)
-    elif Target in Integer:
-        if operation == TO_F16:
-            return <Target>float_to_f16(<float>x)
-        if operation == TO_BF16:
-            return <Target>float_to_bf16(<float>x)
-        if operation == TO_STEPS:
-            x = round_to_even(<Source>(x / scale)) + <Source>zero_point
-        return real_to_integer(round_to_even(x) if operation == NEAREST else x, kind)
     else:
-        return double_to_odd_float(x) if operation == TO_ODD else <Target>x
+        return double_to_odd_float(x) if operation == TO_ODD else <Real>x
 
 
-cdef inline void convert_group(Operation operation, Target* dst, const Source* src, float scale,
-                               int32_t zero_point) noexcept nogil:
-    # Copied out first, the values are known to be aligned and apart from `dst`. They stay in
-    # registers.
-    cdef Source values[LENGTH]
-    cdef Target result
+cdef inline void narrow(char* dst, const int32_t* lanes, int size) noexcept nogil:
+    """GCC's own narrowing takes three times the instructions."""
+    cdef vbytes v[4]
+    cdef int i, j
+    for i in range(LENGTH * size // SIMD_BYTES):
+        for j in range(4 // size):
+            v[j] = simd_load(lanes + (i * 4 // size + j) * SIMD_LANES)
+        simd_store(dst + i * SIMD_BYTES,
+                   simd_narrow4(v[0], v[1], v[2], v[3]) if size == 1 else simd_narrow2(v[0], v[1]))
+
+
+cdef inline void convert_group(Operation operation, Target* results, const Source* values,
+                               Constants constants) noexcept nogil:
+    cdef int32_t lanes[LENGTH]
     cdef int64_t i
-    if SIMD_HAS_F16 and operation in (FROM_F16, TO_F16):
+    if SIMD_HAS_F16 and operation == FROM_F16:
         for i in range(LENGTH // SIMD_LANES):
-            if operation == FROM_F16:
-                simd_store_f32(dst + i * SIMD_LANES, simd_load_f16(src + i * SIMD_LANES))
-            else:
-                simd_store_f16(dst + i * SIMD_LANES, simd_load_f32(src + i * SIMD_LANES))
-        return
-    for i in range(<int64_t>sizeof(values) // SIMD_BYTES):
-        simd_store(<char*>values + i * SIMD_BYTES, simd_load(<const char*>src + i * SIMD_BYTES))
-    for i in range(LENGTH):
-        result = apply(operation, values[i], <Target>0, scale, zero_point)
-        memcpy(<char*>(dst + i), &result, sizeof(Target))
+            simd_store_f32(results + i * SIMD_LANES, simd_load_f16(values + i * SIMD_LANES))
+    elif SIMD_HAS_F16 and operation == TO_F16:
+        for i in range(LENGTH // SIMD_LANES // 2):
+            simd_store(results + 2 * i * SIMD_LANES,
+                       simd_narrow_f16(simd_load_f32(values + 2 * i * SIMD_LANES),
+                                       simd_load_f32(values + (2 * i + 1) * SIMD_LANES)))
+    elif Target in Real:
+        for i in range(LENGTH):
+            results[i] = to_real(operation, values[i], <Target>0, constants)
+    elif sizeof(Target) < 4 <= sizeof(Source):
+        for i in range(LENGTH):
+            lanes[i] = <int32_t>to_integer(operation, values[i], <Target>0, constants)
+            if lowest(<Target>0) < 0 or operation == PLAIN and Source in Integer:
+                lanes[i] &= 0xff if sizeof(Target) == 1 else 0xffff
+        narrow(<char*>results, lanes, sizeof(Target))
+    else:
+        for i in range(LENGTH):
+            results[i] = <Target>to_integer(operation, values[i], <Target>0, constants)
+
+
+cdef inline void copy_vectors(void* dst, const void* src, int size, bint streams) noexcept nogil:
+    cdef int i
+    for i in range(size // SIMD_BYTES):
+        if streams:
+            simd_stream(<char*>dst + i * SIMD_BYTES, simd_load(<const char*>src + i * SIMD_BYTES))
+        else:
+            simd_store(<char*>dst + i * SIMD_BYTES, simd_load(<const char*>src + i * SIMD_BYTES))
 
 
 cdef inline void sweep(Operation operation, Target* dst, const Source* src, const Rows* rows,
                        const Stage* stage) noexcept nogil:
-    """The last group of a row overlaps the one before, so there is no tail to treat apart."""
+    """Groups overlap at the ends of a row, so there is no head or tail to treat apart."""
+    # Local arrays are known to be aligned and apart. They stay in registers.
+    cdef Source values[LENGTH]
+    cdef Target results[LENGTH]
     cdef Rows shape = rows[0]
-    cdef float scale = stage.scale
-    cdef int32_t zero_point = stage.zero_point
-    cdef int64_t last = shape.width - LENGTH, at, line, ahead = PREFETCH_BYTES
+    cdef Constants constants = Constants(Range(0, 0, 0), stage.scale, stage.zero_point)
+    cdef volatile double zero = 0
+    if Source in Real and Target in Integer:
+        constants.bounds = Range(zero + lowest(<Target>0), zero + (
+            highest(<Target>0) - unreachable(<Source>0, <Target>0)), zero)
+
+    cdef int64_t last = shape.width - LENGTH, at, step, line, ahead = PREFETCH_BYTES
     if shape.count > 1 and shape.width * <int64_t>sizeof(Source) < 2 * PREFETCH_BYTES:
         ahead = shape.src_pitch * 4
     for _ in range(shape.count):
         at = 0
+        step = LENGTH - <uintptr_t>dst % SIMD_BYTES // sizeof(Target)  # To an aligned target.
         while True:
             for line in range((LENGTH * <int>sizeof(Source) + 63) // 64):
                 simd_prefetch(<const char*>(src + at) + ahead + line * 64)
-            convert_group(operation, dst + at, src + at, scale, zero_point)
+            if SIMD_HAS_F16 and operation == FROM_F16:
+                convert_group(operation, &results[0], src + at, constants)
+            else:
+                copy_vectors(values, src + at, sizeof(values), False)
+                convert_group(operation, &results[0], &values[0], constants)
+            copy_vectors(dst + at, results, sizeof(results),
+                         shape.streams and <uintptr_t>(dst + at) % SIMD_BYTES == 0)
             if at == last:
                 break
-            at = min(at + LENGTH, last)
+            at = min(at + step, last)
+            step = LENGTH
         dst = <Target*>(<char*>dst + shape.dst_pitch)
         src = <const Source*>(<const char*>src + shape.src_pitch)
 

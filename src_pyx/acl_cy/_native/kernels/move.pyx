@@ -1,127 +1,21 @@
 """Moving items of any size without looking inside them. Source and target never overlap."""
 
-from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
-
-from acl_cy.simd cimport *
-
-cdef enum:
-    PREFETCH_BYTES = 1536
+include "items.pxi"
 
 VECTOR_BYTES = SIMD_BYTES
 
 
-cdef inline void copy_block(char* dst, const char* src, int64_t size) noexcept nogil:
-    """`size` is a constant."""
-    cdef int64_t i
-    if size < SIMD_BYTES:
-        memcpy(dst, src, size)
-    else:
-        for i in range(size // SIMD_BYTES):
-            simd_store(dst + i * SIMD_BYTES, simd_load(src + i * SIMD_BYTES))
-
-
-cdef inline void copy_item(char* dst, const char* src, int64_t size, int64_t block,
-                           const char* ahead) noexcept nogil:
-    """Cover an item with blocks of a constant size, the last one overlapping.
-
-    An item of under two lines takes one block, or two. `ahead` is what will be copied later.
-    """
-    cdef int64_t at = 0
-    if block < 2 * LINE:
-        if block >= 16:
-            simd_prefetch(ahead)
-        copy_block(dst, src, block)
-    else:
-        while at < size - block:
-            simd_prefetch(ahead + at)
-            simd_prefetch(ahead + at + LINE)
-            copy_block(dst + at, src + at, block)
-            at += block
-    if size != block or block >= 2 * LINE:
-        if block >= 16:
-            simd_prefetch(ahead + size - 1)
-        if block >= LINE:
-            simd_prefetch(ahead + size - block)
-        copy_block(dst + size - block, src + size - block, block)
-
-
-cdef inline void move_blocks(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                             const int64_t* indices, bint indexed, int64_t count, int64_t size,
-                             int64_t block) noexcept nogil:
-    cdef int64_t i = 0, j, lead = LOOKAHEAD if size <= 256 else 2 if size <= 1024 else 1
-    cdef const char* item
-    cdef const char* ahead
-    if block < 16:
-        while i + 4 <= count:
-            for j in range(4):
-                item = src + (indices[i + j] if indexed else i + j) * src_pitch
-                copy_item(dst + j * dst_pitch, item, size, block, NULL)
-            dst += 4 * dst_pitch
-            i += 4
-    while i < count:
-        item = src + (indices[i] if indexed else i) * src_pitch
-        ahead = src + (indices[i + lead] if indexed else i + lead) * src_pitch
-        if size > 2 * PREFETCH_BYTES or count == 1 and not indexed:
-            ahead = item + PREFETCH_BYTES
-        copy_item(dst, item, size, block, ahead)
-        dst += dst_pitch
-        i += 1
-
-
-cdef inline void move_sized(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                            const int64_t* indices, bint indexed, int64_t count, int64_t size,
-                            int64_t block) noexcept nogil:
-    """Items of exactly one block get a loop of their own, and so do packed ones."""
-    if size != block or block > 16:
-        move_blocks(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, block)
-    elif indexed and dst_pitch == src_pitch == block:
-        move_blocks(dst, block, src, block, indices, indexed, count, block, block)
-    else:
-        move_blocks(dst, dst_pitch, src, src_pitch, indices, indexed, count, block, block)
-
-
-cdef inline void move_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                            const int64_t* indices, bint indexed, int64_t count,
-                            int64_t size) noexcept nogil:
-    if size >= 128:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 128)
-    elif size >= 64:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 64)
-    elif size >= 32:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 32)
-    elif size >= 16:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 16)
-    elif size >= 8:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 8)
-    elif size >= 4:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 4)
-    elif size >= 2:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, size, 2)
-    elif size == 1:
-        move_sized(dst, dst_pitch, src, src_pitch, indices, indexed, count, 1, 1)
-
-
 cdef void copy_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                     int64_t count, int64_t size) noexcept nogil:
-    move_items(dst, dst_pitch, src, src_pitch, NULL, False, count, size)
+                     int64_t count, int64_t size, bint streams) noexcept nogil:
+    cdef Items items = Items(dst, dst_pitch, src, src_pitch, count, size, streams)
+    move_items(items, <const int64_t*>NULL, False, 0, 0)
 
 
-cdef void gather_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                       const int64_t* indices, int64_t count, int64_t size) noexcept nogil:
-    move_items(dst, dst_pitch, src, src_pitch, indices, True, count, size)
-
-
-cdef bint wrap_indices(int64_t* dst, const char* src, int64_t count, int64_t limit) noexcept nogil:
-    """Copy int64 indices, counting negative ones from `limit`. False if any is out of range."""
-    cdef int64_t i, index = 0
-    cdef uint64_t signs = 0
-    for i in range(count):
-        memcpy(&index, src + 8 * i, 8)
-        index += limit if index < 0 else 0
-        signs |= <uint64_t>index | <uint64_t>(limit - 1) - <uint64_t>index
-        dst[i] = index
-    return signs >> 63 == 0
+cdef void copy_bytes(char* dst, const char* src, int64_t size, bint streams) noexcept nogil:
+    if size >= LONG:
+        copy_long(dst, src, size, src + PREFETCH_BYTES, streams)
+    else:
+        memcpy(dst, src, size)
 
 
 cdef inline void fill_sized(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,

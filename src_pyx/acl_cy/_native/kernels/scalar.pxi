@@ -29,6 +29,12 @@ ctypedef fused Real:
     double
 
 
+cdef struct Range:
+    # An integer type's, in floats. Given constants, GCC would split each clamp into three cases
+    # and vectorize all three; given variables, it emits a min and a max.
+    double low, high, zero
+
+
 cdef inline uint32_t bits_of_float(float value) noexcept nogil:
     cdef uint32_t bits = 0
     memcpy(&bits, &value, 4)
@@ -80,23 +86,26 @@ cdef inline uint64_t truncate_to_64_bits(double value) noexcept nogil:
             | <uint32_t>bits_of_double(whole - upper * 2.0 ** 32 + 1.5 * 2.0 ** 52))
 
 
-cdef inline Integer real_to_integer(Real value, Integer kind) noexcept nogil:
+cdef inline uint64_t unreachable(Real _real, Integer kind) noexcept nogil:
+    """How far the largest integer is above the nearest float below it."""
+    return highest(kind) >> (24 if Real is float else 53)
+
+
+cdef inline int64_t real_to_integer(Real value, Integer kind, Range bounds) noexcept nogil:
     """Truncate and clamp. NaN gives 0."""
-    cdef Real low = lowest(kind), high = highest(kind), safe
+    cdef Real low = <Real>bounds.low, high = <Real>bounds.high
     cdef Integer result
     if lowest(kind) < 0:
-        value = value if value == value else 0
-    value = value if value > low else low
-    if sizeof(Integer) < sizeof(Real):
-        safe = value if value < high else high
-        return <Integer><int32_t>safe if highest(kind) >> 31 == 0 else <Integer>safe
-    # Here `high` has been rounded up, to just past the largest integer.
-    safe = value if value < high else 0
+        value = value if value == value else <Real>bounds.zero
+    cdef Real clamped = value if value > low else low
+    clamped = clamped if clamped < high else high
+    if sizeof(Integer) < 4:
+        return <int32_t>clamped
     if sizeof(Integer) == 8 and not SIMD_HAS_INT64_FLOAT:
-        result = <Integer>truncate_to_64_bits(safe)
+        result = <Integer>truncate_to_64_bits(clamped)
     else:
-        result = <Integer>safe
-    return result if value < high else <Integer>highest(kind)
+        result = <Integer>clamped
+    return <Integer>(result | -<Integer>(value > high) & <Integer>unreachable(value, kind))
 
 
 cdef inline double integer_to_double(Integer value) noexcept nogil:
@@ -140,7 +149,7 @@ cdef inline float f16_to_float(uint16_t half) noexcept nogil:
     return float_of_bits(bits | <uint32_t>(half & 0x8000) << 16)
 
 
-cdef inline uint16_t float_to_f16(float value) noexcept nogil:
+cdef inline int32_t float_to_f16(float value) noexcept nogil:
     cdef uint32_t bits = bits_of_float(value)
     cdef int32_t size = bits & 0x7fffffff
     cdef int32_t half = min((size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13, 0x7c00)
@@ -155,7 +164,7 @@ cdef inline float bf16_to_float(uint16_t half) noexcept nogil:
     return float_of_bits(<uint32_t>half << 16)
 
 
-cdef inline uint16_t float_to_bf16(float value) noexcept nogil:
+cdef inline int32_t float_to_bf16(float value) noexcept nogil:
     cdef uint32_t bits = bits_of_float(value)
     return (bits + 0x7fff + (bits >> 16 & 1) if value == value else bits | 0x400000) >> 16
 

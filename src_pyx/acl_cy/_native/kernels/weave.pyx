@@ -106,7 +106,7 @@ cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int6
         strand = &weave.strands[i]
         pitch = weave.pitches[strand.source]
         copy_items(dst, weave.row_size, sources[strand.source] + strand.offset + start * pitch,
-                   pitch, end - start, strand.size)
+                   pitch, end - start, strand.size, False)
         dst += strand.size
 
 
