@@ -31,11 +31,11 @@ INSTRUCTION_SETS = {
 }.get(sysconfig.get_platform().rpartition("-")[2].replace("arm64", "aarch64"), PORTABLE)
 
 COMMON_FLAGS = ["-O2", "-g0", "-fno-strict-aliasing", "-fvisibility=hidden"]
+# Kernels rely on inlining to fold their constant arguments, and small calls to stay cheap.
+COMMON_FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 # Neither flag changes a value: one forbids fused multiply-adds that the source does not ask for,
 # the other lets a loop with a comparison in it become vector code.
 KERNEL_FLAGS = ["-O3", "-ffp-contract=off", "-fno-trapping-math"]
-# Kernels pass sizes and operations as constants, and rely on inlining to fold them.
-KERNEL_FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
 OPENMP_FLAGS = ["-fopenmp"]
 OPENMP_PROBE = "#include <omp.h>\nint main(void) { return !omp_get_max_threads(); }\n"
 NUMPY_MACROS = [

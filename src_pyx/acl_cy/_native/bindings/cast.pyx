@@ -4,6 +4,7 @@ cimport numpy as cnp
 
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, run
 from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.bindings.shortcuts cimport small_cast
 from acl_cy._native.core.dtypes cimport as_dtype
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.cast cimport plan_cast
@@ -53,14 +54,17 @@ def cast(x, dtype, *, policy="saturate", rounding="trunc", out=None):
     """
     cdef bint wrap = is_second("policy", policy, "saturate", "wrap")
     cdef bint nearest = is_second("rounding", rounding, "trunc", "nearest")
+    cdef ConvertPolicy overflow = WRAP if wrap else SATURATE
+    cdef RoundingPolicy fractions = TO_NEAREST_EVEN if nearest else TO_ZERO
     cdef cnp.dtype target = as_dtype(dtype, "cast: dtype")
     cdef Call call
+    if out is None and (result := small_cast(x, target, overflow, fractions)) is not None:
+        return result
     begin(&call, "cast", 1)
     try:
         source = add_input(&call, x, ACL_SRC, "x")
         _output = add_output(&call, out, target, UNKNOWN)
-        plan_cast(&call.infos[0], &call.infos[1], WRAP if wrap else SATURATE,
-                  TO_NEAREST_EVEN if nearest else TO_ZERO, &call.plan, &call.status)
+        plan_cast(&call.infos[0], &call.infos[1], overflow, fractions, &call.plan, &call.status)
         return run(&call, out, target, source)
     finally:
         end(&call)

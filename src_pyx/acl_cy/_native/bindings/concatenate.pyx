@@ -17,7 +17,6 @@ from acl_cy._native.bindings.call cimport (
     run,
 )
 from acl_cy._native.bindings.lowering cimport Lowering
-from acl_cy._native.core.data_type cimport is_quantized
 from acl_cy._native.core.dtypes cimport data_type_of
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.concatenate cimport plan_batch_concatenate, plan_concatenate
@@ -75,9 +74,7 @@ def concatenate(arrays, axis=0, *, out=None):
             dtype = promote(operands or inputs)
             if needs_numpy(operands or inputs, dtype):
                 return concatenate(converted(operands or inputs, dtype), axis, out=out)
-        _output = add_output(&call, out, dtype,
-                             call.infos[0].data_type if is_quantized(call.infos[0].data_type)
-                             and one_type else UNKNOWN)
+        _output = add_output(&call, out, dtype, call.infos[0].data_type if one_type else UNKNOWN)
         plan_concatenate(call.infos, len(inputs), &call.infos[len(inputs)], along, True,
                          &call.plan, &call.status)
         return run(&call, out, dtype, first)

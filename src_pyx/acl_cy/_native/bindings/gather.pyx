@@ -7,9 +7,11 @@ cimport numpy as cnp
 from acl_cy._native.bindings.arguments cimport as_integer
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, moved_dtype, run
 from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.bindings.shortcuts cimport small_gather
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.gather cimport plan_gather
 from acl_cy._native.plan.plan cimport Plan
+from acl_cy._native.runtime.interop cimport as_array
 
 cnp.import_array()
 
@@ -50,6 +52,8 @@ def gather(x, indices, axis=0, *, out=None):
     cdef Call call
     if isinstance(indices, (list, tuple, range)):
         indices = index_array(indices)
+    if out is None and (result := small_gather(x, indices, along)) is not None:
+        return result
     begin(&call, "gather", 2)
     try:
         source = add_input(&call, x, ACL_SRC, "x")
@@ -63,7 +67,7 @@ def gather(x, indices, axis=0, *, out=None):
 
 
 cdef cnp.ndarray index_array(object sequence):
-    cdef cnp.ndarray indices = cnp.PyArray_FROM_O(sequence)
+    cdef cnp.ndarray indices = as_array(sequence, "gather: indices", may_copy=True)
     # NumPy takes an empty list for floats.
     return indices if cnp.PyArray_SIZE(indices) else indices.astype(np.intp)
 

@@ -1,14 +1,22 @@
 """NumPy's dtypes and arrays in the core types' terms."""
 
 cimport numpy as cnp
+from cpython.object cimport Py_TYPE
 
 from acl_cy._native.core.layout cimport clear_info
 from acl_cy._native.core.types cimport *
 
 
-cdef cnp.dtype as_dtype(object spelling, str role=*)
+cdef cnp.dtype parse_dtype(object spelling, str role)
 cdef cnp.dtype dtype_of(DataType type)
 cdef DataType uncommon_data_type(cnp.dtype dtype) except? UNKNOWN
+
+
+cdef inline cnp.dtype as_dtype(object spelling, str role="dtype"):
+    """`np.dtype(spelling)`, which also knows "bfloat16" before ml_dtypes is imported."""
+    if Py_TYPE(<object>Py_TYPE(spelling)) == Py_TYPE(cnp.dtype):
+        return <cnp.dtype>spelling
+    return parse_dtype(spelling, role)
 
 
 cdef inline DataType data_type_of(cnp.dtype dtype) except? UNKNOWN:

@@ -37,16 +37,13 @@ cdef cnp.dtype load_bfloat16():
     return bfloat16
 
 
-cdef cnp.dtype as_dtype(object spelling, str role="dtype"):
-    """`np.dtype(spelling)`, which also knows "bfloat16" before ml_dtypes is imported."""
+cdef cnp.dtype parse_dtype(object spelling, str role):
     if type(spelling) is str or type(spelling) is type:
         dtype = COMMON_SPELLINGS.get(spelling)
         if dtype is not None:
             return <cnp.dtype>dtype
         if spelling == "bfloat16":
             return load_bfloat16()
-    elif isinstance(spelling, cnp.dtype):
-        return <cnp.dtype>spelling
     try:
         return np.dtype(spelling)
     except TypeError as error:

@@ -85,6 +85,15 @@ cdef inline void order_by_stride(int* order, const Strides* strides, int rank) n
         order[place] = d
 
 
+cdef inline bint is_in_order(const TensorInfo* info) noexcept nogil:
+    """Whether strides grow with the dimension, as in C order."""
+    cdef int d
+    for d in range(1, info.shape.rank):
+        if magnitude(info.strides.bytes[d]) < magnitude(info.strides.bytes[d - 1]):
+            return False
+    return True
+
+
 cdef inline void set_strides_like(TensorInfo* dst, const TensorInfo* src) noexcept nogil:
     """Lay a tensor out densely, in the memory order of another of its shape.
 

@@ -5,10 +5,10 @@ indices change; and `down`, which uses the same indices again. An index is check
 been read or copied, so a thread that changes it cannot send a tile out of bounds.
 """
 
-from acl_cy._native.core.data_type cimport is_signed_integer
+from acl_cy._native.core.data_type cimport is_signed_integer, storage_type
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport byte_offset, element_count
-from acl_cy._native.engines.tile cimport Grid, add_columns, move_tile, suits_weave, transfer_tile
+from acl_cy._native.engines.tile cimport *
 from acl_cy._native.engines.tiling cimport *
 from acl_cy._native.engines.worker cimport (
     INDEX_CHUNK,
@@ -17,11 +17,11 @@ from acl_cy._native.engines.worker cimport (
     commit_stream,
     open_stream,
 )
-from acl_cy._native.kernels.gather cimport Indices, are_in_range, gather_items, wrap_indices
-from acl_cy._native.kernels.move cimport LINE, prefetch_bytes
+from acl_cy._native.kernels.gather cimport *
+from acl_cy._native.kernels.move cimport LINE, Items, prefetch_bytes
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
 from acl_cy._native.plan.plan cimport View
-from acl_cy._native.plan.program cimport CONVERT, SWAP_BYTES, Program, emit
+from acl_cy._native.plan.program cimport SWAP_BYTES, Program, emit, emit_conversion
 
 
 cdef struct Job:
@@ -44,8 +44,7 @@ cdef void widen_indices(int64_t* dst, const View* view, const Grid* src, int64_t
     program.length = 0
     if view.byte_swapped and view.element_size > 1:
         emit(&program, SWAP_BYTES, view.data_type, view.data_type)
-    if view.data_type != S64:
-        emit(&program, CONVERT, view.data_type, S64).policy = policy
+    emit_conversion(&program, storage_type(view.data_type), S64, policy, TO_ZERO)
     transfer_tile(&wide, src, count, 1, &program, worker)
 
 
@@ -59,8 +58,7 @@ cdef inline bint direct_indices(Indices* indices, const Job* job,
                          tile_extent(&job.tiling, at, job.along),
                          job.step.shape.sizes[job.along] - at.values[job.along],
                          job.step.lookup.limit)
-    # The unsigned types read as signed ones. A value that then seems negative takes the slow way.
-    return (view.data_type in (U8, U32, S32, U64, S64) and not view.byte_swapped
+    return (is_index_type(view.data_type) and not view.byte_swapped
             and view.strides.bytes[job.along] == view.element_size)
 
 
@@ -108,25 +106,27 @@ cdef inline void weave_columns(const Job* job, char* dst, const Grid* src, int64
     weave_rows(&worker.weave, dst, <const char**>&src.start, rows)
 
 
-cdef inline bint gather_rows(const Job* job, const Grid* dst, const Grid* src, int64_t width,
-                             const Indices* indices, int64_t rows, bint streams) noexcept nogil:
-    cdef int64_t gap = stride_along(&job.step.dst.strides, job.along), x, y
-    cdef int64_t stride = job.step.lookup.stride, reach = job.step.lookup.limit * stride
-    cdef int64_t size = dst.size
-    if dst.step == src.step == size:
-        size *= width
+cdef bint gather_rows(const Job* job, const Grid* dst, const Grid* src, int64_t width,
+                      const Indices* indices, int64_t rows, bint streams) noexcept nogil:
+    cdef Items items = Items(NULL, stride_along(&job.step.dst.strides, job.along), NULL,
+                             job.step.lookup.stride, indices.count, dst.size, streams, rows,
+                             dst.pitch, src.pitch)
+    cdef int64_t reach = indices.limit * items.src_pitch, x, y
+    if dst.step == src.step == dst.size:
+        items.size *= width
         width = 1
     # Hardware cannot follow reads that jump about a row, so fetch a later row whole.
-    cdef bint prefetches = (job.down != NO_DIMENSION and 2 * LINE < reach <= indices.count * LINE
-                            and reach <= 64 << 10 and job.tiling.traffic > 4 << 20)
-    cdef int64_t ahead = src.pitch * (1 if reach > 1024 else 4)
-    for y in range(rows):
+    cdef bint prefetches = (job.tiling.traffic > 4 << 20 and job.down != NO_DIMENSION
+                            and 4 * LINE < reach <= min(indices.count * LINE, 64 << 10))
+    if prefetches:
+        items.rows = 1
+    for y in range(rows if prefetches else 1):
         if prefetches:
-            prefetch_bytes(src.start + y * src.pitch + ahead, reach)
+            prefetch_bytes(src.start + (y + (1 if reach > 1024 else 4)) * src.pitch, reach)
         for x in range(width):
-            if not gather_items(dst.start + y * dst.pitch + x * dst.step, gap,
-                                src.start + y * src.pitch + x * src.step, stride, indices, size,
-                                streams):
+            items.dst = grid_at(dst, x, y).start
+            items.src = grid_at(src, x, y).start
+            if not gather_items(&items, indices):
                 return False
     return True
 
@@ -246,7 +246,7 @@ cdef StatusCode run_index(const char* name, const Step* step, bint fresh_output,
         if not can_buffer(&job.tiling, step):
             job.tiling.writing = CACHED
     if job.tiling.writing != BUFFERED:
-        cut_tiles(&job, LONG_TILE_BYTES if run >= 2048 else TILE_BYTES)
+        cut_tiles(&job, LONG_TILE_BYTES if run >= LONG_RUN else TILE_BYTES)
 
     if not fresh_output and check_indices(name, step, max_threads, status):
         return status.code

@@ -6,12 +6,17 @@ pieces are joined while the tile is in the cache, and the output is written in o
 
 from acl_cy._native.core.layout cimport byte_offset, element_count, magnitude
 from acl_cy._native.core.types cimport *
-from acl_cy._native.engines.tile cimport Grid, add_columns, suits_weave, transfer_tile
+from acl_cy._native.engines.tile cimport *
 from acl_cy._native.engines.tiling cimport *
-from acl_cy._native.engines.worker cimport STREAM_BYTES, Worker, commit_stream, open_stream
+from acl_cy._native.engines.worker cimport *
 from acl_cy._native.kernels.move cimport LINE
 from acl_cy._native.kernels.weave cimport SEGMENT, Weave, clear_weave, plan_weave, weave_rows
 from acl_cy._native.plan.plan cimport Piece, View
+
+
+cdef enum:
+    SMALL_BYTES = 4096
+    FEW = 64  # Elements that do not repay starting a tile.
 
 
 cdef struct Job:
@@ -86,26 +91,21 @@ cdef inline int fastest_dimension(const Step* step, const Piece* piece) noexcept
     return fastest
 
 
-cdef inline int64_t choose_down(Job* job) noexcept nogil:
-    """Choose the tiles' second dimension. Returns the fewest rows that a tile should have."""
+cdef inline bint choose_down(Job* job) noexcept nogil:
+    """Choose the tiles' second dimension. True if a source lies along it: a transpose."""
     cdef const Step* step = job.step
-    cdef const int64_t* sizes = <const int64_t*>&step.shape.sizes
-    cdef int64_t i, size = step.dst.element_size
+    cdef int64_t width = step.shape.sizes[0], i
     cdef int d
     job.down = 1 if step.shape.rank > 1 else NO_DIMENSION
-    if step.shape.rank == 1 or step.shape.rank == 2 and sizes[0] * sizes[1] * size <= TILE_BYTES:
-        return 1
-    for i in range(step.piece_count):
+    for i in range(step.piece_count if step.shape.rank > 1 else 0):
         d = fastest_dimension(step, &step.pieces[i])
-        if d > 0 and sizes[0] * sizes[d] >= 64:  # A transpose: read whole cache lines.
+        if d > 0 and width * step.shape.sizes[d] >= FEW:
             job.down = d
-            return min(sizes[d], max(LINE // step.pieces[i].src.element_size, 32))
+            return True
     for d in range(2, step.shape.rank):
-        if sizes[0] * sizes[job.down] < 64 and sizes[d] > sizes[job.down]:
+        if step.shape.sizes[job.down] < min(step.shape.sizes[d], FEW // width):
             job.down = d
-    # Each narrow piece needs enough rows to repay turning to it.
-    return min(sizes[job.down], 32) if step.axis == 0 and sizes[0] * size < (
-        step.piece_count - 1) * LINE else 1
+    return False
 
 
 cdef inline void cut_tiles(Job* job, int64_t min_rows, int64_t budget) noexcept nogil:
@@ -113,6 +113,34 @@ cdef inline void cut_tiles(Job* job, int64_t min_rows, int64_t budget) noexcept 
     unit_tiles(&job.tiling, job.step)
     widen_tiles(&job.tiling, 0, size * min_rows, budget)
     widen_tiles(&job.tiling, job.down, size * job.tiling.window.dims[0].step, budget)
+
+
+cdef inline void choose_tiles(Job* job) noexcept nogil:
+    cdef const Step* step = job.step
+    cdef const View* src = &step.pieces[0].src
+    cdef bint transposes = choose_down(job)
+    cdef int64_t size = step.dst.element_size, row = step.shape.sizes[0] * size
+    cdef int64_t height = 1 if job.down == NO_DIMENSION else step.shape.sizes[job.down]
+    cdef int64_t run = row // step.piece_count if step.axis == 0 else row, min_rows = 1
+    if transposes or step.piece_count > 1 and run < LINE:
+        # Read whole cache lines, and stay with a narrow piece long enough to repay turning to it.
+        min_rows = min(height, max(LINE // src.element_size, 32))
+    if transposes or src.strides.bytes[0] != src.element_size or step.dst.strides.bytes[0] != size:
+        run = 0
+
+    job.tiling.writing = choose_writing(&job.tiling, run)
+    if job.tiling.writing == BUFFERED:
+        cut_tiles(job, min_rows, STREAM_BYTES)
+        if can_buffer(&job.tiling, step):
+            return
+        if (transposes and step.pieces[0].program.length == 0 and size <= 8
+                and row >= FAR_COLUMN and height * size >= SEGMENT):
+            job.tiling.writing = STREAMED
+            min_rows = min(height, FAR_COLUMN // size)
+            cut_tiles(job, min_rows, min_rows * far_row(size))
+            return
+        job.tiling.writing = CACHED
+    cut_tiles(job, min_rows, LONG_TILE_BYTES if run >= LONG_RUN else TILE_BYTES)
 
 
 cdef inline bint plan_joint_weave(Job* job) noexcept nogil:
@@ -134,8 +162,7 @@ cdef inline bint plan_joint_weave(Job* job) noexcept nogil:
     return True
 
 
-cdef void run_map(const Step* step, int max_threads) noexcept nogil:
-    """Run a simplified step whose views hold addresses."""
+cdef void run_in_tiles(const Step* step, int max_threads) noexcept nogil:
     cdef const View* src = &step.pieces[0].src
     cdef int64_t count = element_count(&step.shape), size = step.dst.element_size
     cdef Job job
@@ -145,16 +172,32 @@ cdef void run_map(const Step* step, int max_threads) noexcept nogil:
     if src.strides.bytes[0] != src.element_size or step.shape.sizes[0] * size < LINE:
         job.tiling.nanoseconds += count // 8
 
-    cdef int64_t min_rows = choose_down(&job)
-    cdef bint in_order = src.strides.bytes[0] == src.element_size and step.dst.strides.bytes[0] == size
-    cdef int64_t run = step.shape.sizes[0] * size if in_order else 0
-    job.tiling.writing = choose_writing(&job.tiling, run // step.piece_count if step.axis == 0 else run)
-    if job.tiling.writing == BUFFERED:
-        cut_tiles(&job, min_rows, STREAM_BYTES)
-        if not can_buffer(&job.tiling, step):
-            job.tiling.writing = CACHED
-    if job.tiling.writing != BUFFERED:
-        cut_tiles(&job, min_rows, LONG_TILE_BYTES if run >= 2048 and min_rows == 1 else TILE_BYTES)
+    choose_tiles(&job)
     job.weaves = (step.piece_count > 1 and step.axis == 0 and job.down != NO_DIMENSION
                   and plan_joint_weave(&job))
     run_tiles(map_tile, &job, &job.tiling, max_threads)
+
+
+cdef inline Grid plane_of(const View* view) noexcept nogil:
+    return Grid(<char*>view.offset, view.strides.bytes[0], view.strides.bytes[1], view.element_size)
+
+
+cdef void run_map(const Step* step, int max_threads) noexcept nogil:
+    """Run a simplified step whose views hold addresses. A small one is a tile already."""
+    cdef int64_t width = step.shape.sizes[0], rows = step.shape.sizes[1], i
+    if step.shape.rank > 2 or width * rows * step.dst.element_size > SMALL_BYTES:
+        run_in_tiles(step, max_threads)
+        return
+    cdef const Piece* piece
+    cdef Grid dst = plane_of(&step.dst), src
+    cdef Worker worker
+    start_worker(&worker, False)
+    for i in range(step.piece_count):
+        piece = &step.pieces[i]
+        if step.axis == 0:
+            width = piece.end - piece.start
+        else:
+            rows = piece.end - piece.start
+        src = plane_of(&piece.src)
+        dst.start = <char*>step.dst.offset + piece.start * step.dst.strides.bytes[step.axis]
+        transfer_tile(&dst, &src, width, rows, &piece.program, &worker)

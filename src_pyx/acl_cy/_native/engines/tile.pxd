@@ -1,12 +1,13 @@
 """One two-dimensional tile, from any strides to any strides."""
 
 from acl_cy._native.core.types cimport *
-from acl_cy._native.engines.worker cimport Worker
+from acl_cy._native.engines.worker cimport STRIP_BYTES, Worker
 from acl_cy._native.kernels.weave cimport SEGMENT, Weave, add_strand
 from acl_cy._native.plan.program cimport Program
 
 cdef enum:
-    WEAVE_ROWS = 96  # Fewer do not repay planning a weave.
+    WEAVE_ROWS = 160  # Fewer do not repay planning a weave.
+    FAR_COLUMN = 512  # The shortest run, in bytes, that a transpose past the caches moves.
 
 
 cdef struct Grid:
@@ -28,6 +29,11 @@ cdef inline void transfer_tile(const Grid* dst, const Grid* src, int64_t width, 
         convert_tile(dst, src, width, rows, program, worker)
     else:
         move_tile(dst, src, width, rows, worker)
+
+
+cdef inline int64_t far_row(int64_t size) noexcept nogil:
+    """The longest row, in bytes, of a transpose past the caches."""
+    return min(STRIP_BYTES * size // SEGMENT, 3072)
 
 
 cdef inline Grid grid_at(const Grid* grid, int64_t x, int64_t y) noexcept nogil:

@@ -1,9 +1,9 @@
 """One two-dimensional tile, from any strides to any strides."""
 
 from acl_cy._native.engines.stages cimport Stages, lower_program
-from acl_cy._native.engines.worker cimport SCRATCH_BYTES, WeaveKey
-from acl_cy._native.kernels.convert cimport GROUP, Rows, convert_rows
-from acl_cy._native.kernels.move cimport VECTOR_BYTES, copy_bytes, copy_items, fill_rows, transpose
+from acl_cy._native.engines.worker cimport SCRATCH_BYTES, STRIP_BYTES, WeaveKey
+from acl_cy._native.kernels.convert cimport GROUP, Rows, Stage, convert_rows
+from acl_cy._native.kernels.move cimport *
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
 
 
@@ -27,7 +27,7 @@ cdef void move_rows(const Grid* dst, const Grid* src, int64_t width, int64_t row
                     Worker* worker) noexcept nogil:
     """A row at a time. Each is a tile one element wide, which may suit a weave."""
     cdef Grid to = transposed(dst), line = transposed(src)
-    cdef bint weaves = (dst.step == dst.size <= 8 and width * rows >= WEAVE_ROWS
+    cdef bint weaves = (dst.step == dst.size <= 8 and width * rows >= 2 * WEAVE_ROWS
                         and width * dst.size >= 3 * SEGMENT)
     for _ in range(rows):
         if weaves:
@@ -42,6 +42,21 @@ cdef inline bint suits_transpose(const Grid* dst, const Grid* src, int64_t width
                                  int64_t rows) noexcept nogil:
     return (dst.step == src.pitch == dst.size and dst.size in (1, 2, 4, 8)
             and width * dst.size >= VECTOR_BYTES and rows * dst.size >= SEGMENT)
+
+
+cdef void transpose_past_cache(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                               Worker* worker) noexcept nogil:
+    """Memory is only fast in runs: fetch the source's whole, and write the target's whole."""
+    cdef int64_t size = dst.size, run = width * size, x, y = 0, top
+    cdef int64_t tall = min(rows, STRIP_BYTES // run & -(SEGMENT // size))
+    for x in range(width):
+        prefetch_bytes(src.start + x * src.step, rows * size)
+    while y < rows:
+        top = min(y, rows - tall)
+        transpose(worker.scratch[0], run, src.start + top * size, src.step, width, tall, size)
+        copy_items(dst.start + y * dst.pitch, dst.pitch, worker.scratch[0] + (y - top) * run, run,
+                   top + tall - y, run, True)
+        y += tall
 
 
 cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
@@ -59,7 +74,10 @@ cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t row
           and width * size >= VECTOR_BYTES):
         fill_rows(dst.start, dst.pitch, src.start, src.pitch, width, rows, size)
     elif suits_transpose(dst, src, width, rows):
-        transpose(dst.start, dst.pitch, src.start, src.step, width, rows, size)
+        if streams and FAR_COLUMN <= width * size <= far_row(size):
+            transpose_past_cache(dst, src, width, rows, worker)
+        else:
+            transpose(dst.start, dst.pitch, src.start, src.step, width, rows, size)
     elif width < min(rows, 16):
         move_rows(&dst_columns, &src_columns, rows, width, worker)
     else:
@@ -77,12 +95,20 @@ cdef inline Grid packed(char* start, int64_t width, int64_t size) noexcept nogil
     return Grid(start, size, width * size, size)
 
 
-cdef inline void convert_block(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
-                               const Stages* stages, Worker* worker) noexcept nogil:
+cdef inline void run_stage(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                           const Stage* stage, bint streams) noexcept nogil:
+    cdef Rows shape = Rows(width, rows, dst.pitch, src.pitch, streams)
+    if is_packed(src, width, rows) and is_packed(dst, width, rows):
+        shape.width = max(width * rows, GROUP)  # Only scratch can be shorter, and it has room.
+        shape.count = 1
+    convert_rows(dst.start, src.start, &shape, stage)
+
+
+cdef void convert_block(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                        const Stages* stages, Worker* worker) noexcept nogil:
     """Pack the source if need be, pass it through the stages, and unpack it if need be."""
     cdef bint ends_in_dst = suits_kernel(dst, width, rows) and dst.start != src.start
     cdef Grid values = src[0], results
-    cdef Rows shape
     cdef int i
     if not suits_kernel(src, width, rows):
         values = packed(worker.scratch[1], width, src.size)
@@ -92,30 +118,19 @@ cdef inline void convert_block(const Grid* dst, const Grid* src, int64_t width, 
             results = dst[0]
         else:
             results = packed(worker.scratch[i % 2], width, stages.result_sizes[i])
-        if is_packed(&values, width, rows) and is_packed(&results, width, rows):
-            shape = Rows(max(width * rows, GROUP), 1, 0, 0, False)
-        else:
-            shape = Rows(width, rows, results.pitch, values.pitch, False)
-        shape.streams = worker.streams and results.start == dst.start
-        convert_rows(results.start, values.start, &shape, &stages.stages[i])
+        run_stage(&results, &values, width, rows, &stages.stages[i],
+                  worker.streams and results.start == dst.start)
         values = results
     if not ends_in_dst:
         move_tile(dst, &values, width, rows, worker)
 
 
-cdef void convert_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
-                       const Program* program, Worker* worker) noexcept nogil:
-    """The destination may be exactly the source."""
-    cdef Stages stages
-    lower_program(&stages, program)
+cdef void convert_in_blocks(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                            const Stages* stages, Worker* worker) noexcept nogil:
     cdef int64_t widest = max(src.size, stages.widest)
-    cdef bint needs_scratch = not (stages.count == 1 and dst.start != src.start
-                                   and suits_kernel(src, width, rows)
-                                   and suits_kernel(dst, width, rows))
-    if not needs_scratch or width * rows * widest <= SCRATCH_BYTES:
-        convert_block(dst, src, width, rows, &stages, worker)
+    if width * rows * widest <= SCRATCH_BYTES:
+        convert_block(dst, src, width, rows, stages, worker)
         return
-
     cdef int64_t capacity = SCRATCH_BYTES // widest, x, y = 0
     # Blocks of a transposed source must be tall enough to transpose.
     cdef int64_t tall = min(rows, SEGMENT) if src.pitch == src.size else 1
@@ -127,6 +142,18 @@ cdef void convert_tile(const Grid* dst, const Grid* src, int64_t width, int64_t 
         while x < width:
             to = grid_at(dst, x, y)
             origin = grid_at(src, x, y)
-            convert_block(&to, &origin, min(wide, width - x), min(tall, rows - y), &stages, worker)
+            convert_block(&to, &origin, min(wide, width - x), min(tall, rows - y), stages, worker)
             x += wide
         y += tall
+
+
+cdef void convert_tile(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
+                       const Program* program, Worker* worker) noexcept nogil:
+    """The destination may be exactly the source."""
+    cdef Stages stages
+    lower_program(&stages, program)
+    if (stages.count == 1 and dst.start != src.start and suits_kernel(src, width, rows)
+            and suits_kernel(dst, width, rows)):
+        run_stage(dst, src, width, rows, &stages.stages[0], worker.streams)
+    else:
+        convert_in_blocks(dst, src, width, rows, &stages, worker)

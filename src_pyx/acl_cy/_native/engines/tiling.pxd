@@ -6,7 +6,9 @@ from acl_cy._native.plan.plan cimport Step
 
 cdef enum:
     TILE_BYTES = 16 << 10  # Of output. With its input, a tile fits the first-level cache.
+    LONG_RUN = 2048
     LONG_TILE_BYTES = 64 << 10  # For long runs, which are touched once.
+    CACHE_BYTES = 40 << 20  # Traffic that a last-level cache absorbs.
     NO_DIMENSION = -1
 
 ctypedef void (*TileFunction)(void* job, const Coordinates* at, Worker* worker) noexcept nogil
@@ -23,6 +25,7 @@ cdef enum Writing:
 cdef struct Tiling:
     Window window  # Its steps are a tile's extents. Only the step's dimensions are set.
     int rank
+    const Step* step
     Writing writing
     int64_t traffic      # Bytes read and written,
     int64_t nanoseconds  # and about how long that takes one thread.
@@ -36,6 +39,7 @@ cdef void share_tiles(TileFunction function, void* job, const Tiling* tiling,
 cdef inline void unit_tiles(Tiling* tiling, const Step* step) noexcept nogil:
     cdef int d
     tiling.rank = step.shape.rank
+    tiling.step = step
     for d in range(tiling.rank):
         tiling.window.dims[d] = Dimension(0, step.shape.sizes[d], 1)
 
@@ -63,9 +67,9 @@ cdef inline int64_t stride_along(const Strides* strides, int d) noexcept nogil:
 
 cdef inline Writing choose_writing(const Tiling* tiling, int64_t run) noexcept nogil:
     """`run` is the bytes that a kernel writes in a row. BUFFERED still needs `can_buffer`."""
-    if tiling.traffic <= 40 << 20:
+    if tiling.traffic <= CACHE_BYTES:
         return CACHED
-    return STREAMED if run >= 2048 else BUFFERED
+    return STREAMED if run >= LONG_RUN else BUFFERED
 
 
 cdef inline void run_tiles(TileFunction function, void* job, const Tiling* tiling,

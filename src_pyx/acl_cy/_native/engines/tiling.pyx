@@ -2,6 +2,8 @@
 
 from acl_cy._native.core.iteration cimport advance, num_iterations_total, seek, split_dimension
 from acl_cy._native.engines.worker cimport STREAM_BYTES
+from acl_cy._native.kernels.move cimport LINE, prefetch_bytes
+from acl_cy._native.plan.plan cimport Piece
 from acl_cy._native.runtime.scheduler cimport parallel_for
 
 cdef enum:
@@ -14,11 +16,13 @@ cdef enum:
 cdef struct Sharing:
     TileFunction function
     void* job
-    Window window
-    int rank
-    bint streams
+    const Step* step
+    const Piece* pieces
     int64_t tiles
     int64_t tasks
+    int rank
+    bint streams
+    Window window
 
 
 cdef bint can_buffer(const Tiling* tiling, const Step* step) noexcept nogil:
@@ -38,6 +42,11 @@ cdef bint can_buffer(const Tiling* tiling, const Step* step) noexcept nogil:
 
 cdef void run_task(void* context, int64_t task, int _thread) noexcept nogil:
     cdef const Sharing* sharing = <const Sharing*>context
+    # The caller has just written all of these. Asking at once saves waiting for each in turn.
+    prefetch_bytes(<const char*>sharing, sizeof(Sharing))
+    prefetch_bytes(<const char*>sharing.job, sizeof(Tiling) + LINE)
+    prefetch_bytes(<const char*>sharing.step, sizeof(Step))
+    prefetch_bytes(<const char*>sharing.pieces, 2 * sizeof(Piece))
     cdef Dimension tiles = split_dimension(Dimension(0, sharing.tiles, 1), task, sharing.tasks)
     cdef Coordinates at
     cdef Worker worker
@@ -55,6 +64,8 @@ cdef void share_tiles(TileFunction function, void* job, const Tiling* tiling,
     cdef int d
     sharing.function = function
     sharing.job = job
+    sharing.step = tiling.step
+    sharing.pieces = tiling.step.pieces
     sharing.rank = tiling.rank
     sharing.streams = tiling.writing == STREAMED
     for d in range(MAX_DIMS):

@@ -25,20 +25,18 @@ cdef inline void translate_bytes(char* dst, const char* table, const char* src,
         simd_store(dst + at, found)
 
 
-cdef bint gather_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                       const Indices* indices, int64_t size, bint streams) noexcept nogil:
+cdef bint gather_items(const Items* items, const Indices* indices) noexcept nogil:
     """False, with the work part done, on meeting an index outside [0, limit)."""
-    cdef Items items = Items(dst, dst_pitch, src, src_pitch, indices.count, size, streams)
-    cdef int64_t readable = indices.readable, limit = indices.limit, done = indices.count
+    cdef int64_t readable = indices.readable, limit = indices.limit
     if indices.size == 8:
-        done = move_items(items, <const int64_t*>indices.start, True, readable, limit)
-    elif indices.size == 4:
-        done = move_items(items, <const int32_t*>indices.start, True, readable, limit)
-    elif dst_pitch == src_pitch == size == 1 and limit >= 256 and indices.count >= SIMD_BYTES:
-        translate_bytes(dst, src, indices.start, indices.count)
-    else:
-        done = move_items(items, <const uint8_t*>indices.start, True, readable, limit)
-    return done == indices.count
+        return move_items(items[0], <const int64_t*>indices.start, True, readable, limit)
+    if indices.size == 4:
+        return move_items(items[0], <const int32_t*>indices.start, True, readable, limit)
+    if (items.dst_pitch == items.src_pitch == items.size == items.rows == 1 and limit >= 256
+            and items.count >= SIMD_BYTES):
+        translate_bytes(items.dst, items.src, indices.start, items.count)
+        return True
+    return move_items(items[0], <const uint8_t*>indices.start, True, readable, limit)
 
 
 cdef inline bint all_below(const Index* indices, int64_t count, Index last) noexcept nogil:

@@ -13,16 +13,7 @@ ctypedef fused Index:
 cdef enum:
     LONG = 128  # Items of this size or more are copied by a loop.
     PREFETCH_BYTES = 2048
-
-
-cdef struct Items:
-    char* dst
-    int64_t dst_pitch
-    const char* src
-    int64_t src_pitch
-    int64_t count
-    int64_t size
-    bint streams
+    NEAR_BYTES = 4 << 20  # Reads from a table this small are quick enough without prefetching.
 
 
 cdef inline void copy_block(char* dst, const char* src, int64_t size) noexcept nogil:
@@ -41,7 +32,10 @@ cdef inline void copy_long(char* dst, const char* src, int64_t size, const char*
     cdef int64_t at = -<uintptr_t>dst % 64, i
     if at:
         simd_prefetch(ahead)
-        copy_block(dst, src, 64)
+        if streams:  # A plain store to a line that is streamed would cost a trip to memory.
+            memcpy(dst, src, at)
+        else:
+            copy_block(dst, src, 64)
     while at + 64 <= size:
         simd_prefetch(ahead + at)
         if streams:
@@ -51,7 +45,9 @@ cdef inline void copy_long(char* dst, const char* src, int64_t size, const char*
             copy_block(dst + at, src + at, 64)
         at += 64
     simd_prefetch(ahead + size - 1)
-    if at < size:
+    if at < size and streams:
+        memcpy(dst + at, src + at, size - at)
+    elif at < size:
         copy_block(dst + size - 64, src + size - 64, 64)
 
 
@@ -63,18 +59,19 @@ cdef inline int64_t position(const Index* indices, bint indexed, int64_t i) noex
     return index
 
 
-cdef inline int64_t move_blocks(Items items, const Index* indices, bint indexed, int64_t readable,
-                                uint64_t limit, int64_t size, int64_t block) noexcept nogil:
+cdef inline bint move_row(Items items, const Index* indices, bint indexed, int64_t readable,
+                          uint64_t limit, int64_t size, int64_t block) noexcept nogil:
     """Cover each item with one or two blocks of a constant size, or a loop for LONG."""
-    cdef int64_t lead = 12 if size <= 256 else 4 if size <= 1024 else 1, i = 0, j, index
+    cdef int64_t lead = 32 if size <= 64 else 12 if size <= 256 else 4 if size <= 1024 else 1, i = 0, j, index
     cdef char* dst = items.dst
     cdef const char* item
     cdef const char* ahead
-    while block < 16 and i + 4 <= items.count:
+    cdef bint scattered = indexed and limit * max(items.src_pitch, -items.src_pitch) > NEAR_BYTES
+    while (block < 16 or indexed and block < LONG) and not scattered and i + 4 <= items.count:
         for j in range(4):
             index = position(indices, indexed, i + j)
             if indexed and <uint64_t>index >= limit:
-                return i
+                return False
             item = items.src + index * items.src_pitch
             copy_block(dst, item, block)
             if size != block:
@@ -84,7 +81,7 @@ cdef inline int64_t move_blocks(Items items, const Index* indices, bint indexed,
     while i < items.count:
         index = position(indices, indexed, i)
         if indexed and <uint64_t>index >= limit:
-            return i
+            return False
         item = items.src + index * items.src_pitch
         index = position(indices, indexed, min(i + lead, readable - 1) if indexed else i + lead)
         ahead = items.src + index * items.src_pitch
@@ -92,19 +89,29 @@ cdef inline int64_t move_blocks(Items items, const Index* indices, bint indexed,
             copy_long(dst, item, size, ahead if size <= 8192 else item + PREFETCH_BYTES,
                       items.streams)
         else:
-            if block >= 16:
-                simd_prefetch(ahead)
+            simd_prefetch(ahead)
+            if size != block or block > 8:
                 simd_prefetch(ahead + size - 1)
             copy_block(dst, item, block)
             if size != block:
                 copy_block(dst + size - block, item + size - block, block)
         dst += items.dst_pitch
         i += 1
-    return i
+    return True
 
 
-cdef inline int64_t move_sized(Items items, const Index* indices, bint indexed, int64_t readable,
-                               int64_t limit, int64_t block) noexcept nogil:
+cdef inline bint move_blocks(Items items, const Index* indices, bint indexed, int64_t readable,
+                             uint64_t limit, int64_t size, int64_t block) noexcept nogil:
+    for _ in range(items.rows):
+        if not move_row(items, indices, indexed, readable, limit, size, block):
+            return False
+        items.dst += items.dst_row_pitch
+        items.src += items.src_row_pitch
+    return True
+
+
+cdef inline bint move_sized(Items items, const Index* indices, bint indexed, int64_t readable,
+                            int64_t limit, int64_t block) noexcept nogil:
     """Small items of exactly one block get a loop of their own, and so do packed ones."""
     if items.size != block or block > 8:
         return move_blocks(items, indices, indexed, readable, limit, items.size, block)
@@ -114,8 +121,8 @@ cdef inline int64_t move_sized(Items items, const Index* indices, bint indexed, 
     return move_blocks(items, indices, indexed, readable, limit, block, block)
 
 
-cdef inline int64_t move_items(Items items, const Index* indices, bint indexed, int64_t readable,
-                               int64_t limit) noexcept nogil:
+cdef inline bint move_items(Items items, const Index* indices, bint indexed, int64_t readable,
+                            int64_t limit) noexcept nogil:
     if items.size >= LONG:
         return move_sized(items, indices, indexed, readable, limit, LONG)
     if items.size >= 64:

@@ -3,6 +3,20 @@ from libc.stdint cimport int64_t
 cdef enum:
     LINE = 64  # Bytes in a cache line.
 
+
+cdef struct Items:
+    char* dst
+    int64_t dst_pitch
+    const char* src
+    int64_t src_pitch
+    int64_t count
+    int64_t size
+    bint streams
+    int64_t rows  # The same items again, each time this much further on:
+    int64_t dst_row_pitch
+    int64_t src_row_pitch
+
+
 cdef int VECTOR_BYTES
 
 # Where a kernel is told that it `streams`, it writes long runs past the caches.

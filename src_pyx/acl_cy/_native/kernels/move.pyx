@@ -7,12 +7,12 @@ VECTOR_BYTES = SIMD_BYTES
 
 cdef void copy_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
                      int64_t count, int64_t size, bint streams) noexcept nogil:
-    cdef Items items = Items(dst, dst_pitch, src, src_pitch, count, size, streams)
+    cdef Items items = Items(dst, dst_pitch, src, src_pitch, count, size, streams, 1, 0, 0)
     move_items(items, <const int64_t*>NULL, False, 0, 0)
 
 
 cdef void copy_bytes(char* dst, const char* src, int64_t size, bint streams) noexcept nogil:
-    if size >= LONG:
+    if size >= PREFETCH_BYTES:
         copy_long(dst, src, size, src + PREFETCH_BYTES, streams)
     else:
         memcpy(dst, src, size)

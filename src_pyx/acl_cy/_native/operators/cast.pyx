@@ -2,7 +2,7 @@
 
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport fail, type_text
-from acl_cy._native.core.layout cimport is_configured, set_strides_like
+from acl_cy._native.core.layout cimport is_configured, is_in_order, set_strides_like
 from acl_cy._native.operators.rules cimport require_described, settle_shape
 from acl_cy._native.plan.plan cimport MAP, Piece, Step, add_piece, add_step, init_plan
 from acl_cy._native.plan.program cimport compile_cast
@@ -28,7 +28,7 @@ cdef StatusCode plan_cast(const TensorInfo* src, TensorInfo* dst, ConvertPolicy 
             or require_number("the output", dst, status)
             or settle_shape(NAME, dst, &src.shape, status)):
         return status.code
-    if inferred:
+    if inferred and not is_in_order(src):
         set_strides_like(dst, src)
 
     cdef Step* step = add_step(plan, MAP, &src.shape, dst)

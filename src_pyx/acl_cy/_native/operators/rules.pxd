@@ -2,13 +2,11 @@
 
 from acl_cy._native.core.data_type cimport is_quantized
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
-from acl_cy._native.core.layout cimport (
-    is_configured,
-    may_overlap_itself,
-    same_sizes,
-    set_dense_strides,
-)
+from acl_cy._native.core.layout cimport is_configured, may_overlap_itself, same_sizes
 from acl_cy._native.core.types cimport *
+
+cdef extern from * nogil:
+    bint product_overflows "__builtin_mul_overflow"(int64_t a, int64_t b, int64_t* product)
 
 
 cdef inline StatusCode require_described(const char* name, const char* argument,
@@ -91,7 +89,7 @@ cdef inline StatusCode require_writable_layout(const char* name, const TensorInf
 cdef inline StatusCode settle_shape(const char* name, TensorInfo* dst, const TensorShape* shape,
                                     Status* status) noexcept nogil:
     """Give the result's shape to an output that has none, or check the one it has."""
-    cdef double extent = max(dst.element_size, 1)
+    cdef int64_t extent = dst.element_size
     cdef int d
     if is_configured(dst):
         if not same_sizes(&dst.shape, shape) or status.numpy_order and dst.shape.rank != shape.rank:
@@ -100,10 +98,9 @@ cdef inline StatusCode settle_shape(const char* name, TensorInfo* dst, const Ten
                         shape_text(status, shape).chars)
         return require_writable_layout(name, dst, status)
     for d in range(shape.rank):
-        extent *= max(shape.sizes[d], 1)
-    if extent > 2.0 ** 62:
-        return fail(status, NO_MEMORY, "%s: a result of shape %s is too large to address", name,
-                    shape_text(status, shape).chars)
+        dst.strides.bytes[d] = extent
+        if product_overflows(extent, max(shape.sizes[d], 1), &extent):
+            return fail(status, NO_MEMORY, "%s: a result of shape %s is too large to address", name,
+                        shape_text(status, shape).chars)
     dst.shape = shape[0]
-    set_dense_strides(&dst.strides, shape, dst.element_size)
     return OK

@@ -53,16 +53,23 @@ cdef inline bint keeps_bits(DataType source, DataType target, ConvertPolicy poli
             and not (is_float(source) or is_float(target) or source == BOOL or target == BOOL))
 
 
+cdef inline void emit_conversion(Program* program, DataType source, DataType target,
+                                 ConvertPolicy policy, RoundingPolicy rounding) noexcept nogil:
+    cdef Instruction* conversion
+    if not keeps_bits(source, target, policy):
+        conversion = emit(program, CONVERT, source, target)
+        conversion.policy = policy
+        conversion.rounding = rounding
+
+
 cdef inline void compile_cast(Program* program, const TensorInfo* src, const TensorInfo* dst,
                               ConvertPolicy policy, RoundingPolicy rounding) noexcept nogil:
     """Convert stored values, whatever their quantization."""
-    cdef Instruction* conversion
+    cdef DataType source = storage_type(src.data_type), target = storage_type(dst.data_type)
     program.length = 0
-    if not keeps_bits(storage_type(src.data_type), storage_type(dst.data_type), policy):
+    if not keeps_bits(source, target, policy):
         emit_byte_order(program, src)
-        conversion = emit(program, CONVERT, src.data_type, dst.data_type)
-        conversion.policy = policy
-        conversion.rounding = rounding
+        emit_conversion(program, source, target, policy, rounding)
         emit_byte_order(program, dst)
     elif src.byte_swapped != dst.byte_swapped:
         emit_byte_order(program, src if src.byte_swapped else dst)

@@ -228,6 +228,11 @@ cdef cnp.ndarray empty_array(const TensorInfo* info, cnp.dtype dtype):
                      False)
 
 
+cdef cnp.ndarray empty_packed(cnp.dtype dtype, int rank, cnp.npy_intp* sizes, size_t size):
+    """An uninitialised C-contiguous array of `size` bytes. Its sizes are in NumPy's order."""
+    return new_array(dtype, rank, sizes, NULL, size, False)
+
+
 cdef cnp.ndarray zeroed_bytes(int64_t size):
     """A uint8 array of zeros that starts on a cache line."""
     cdef cnp.npy_intp length = size

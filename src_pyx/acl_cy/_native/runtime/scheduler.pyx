@@ -4,7 +4,7 @@ One loop at a time has the team; other callers work alone meanwhile. So any numb
 share one budget, and no lock exists that a fork could leave held.
 """
 
-import operator
+import numbers
 
 from acl_cy._threads import default_threads, is_forked_child
 
@@ -59,6 +59,7 @@ cdef struct Team:
     int64_t taken
     int64_t lone_callers  # Threads that are doing parallel-sized work alone.
     int64_t last_wanted   # When work last came that a spinning team would have repaid.
+    int64_t wary_until
     int64_t alone_until
     Share shares[MAX_THREADS]
 
@@ -113,7 +114,8 @@ cdef inline void work(Task task, void* context, int thread, int workers) noexcep
     cdef int turn
     for turn in range(workers):
         share = &team.shares[(thread + turn) % workers]
-        while atomic_read(&share.next) < share.end:
+        # An owner is about to take its last task anyway, and has that one's data.
+        while atomic_read(&share.next) < share.end - (turn > 0):
             index = atomic_add(&share.next, 1)
             if index < share.end:
                 task(context, index, thread)
@@ -134,9 +136,13 @@ cdef void run_team(Task task, void* context, int64_t count, int size, int worker
         if thread == 0:
             finish[0] = now()
 
-    cdef int64_t joined = now(), wait = joined - caller_done
+    cdef int64_t joined = now(), wait = joined - caller_done, penalty
     if wait > STALL and 4 * wait > caller_done - started:
-        atomic_swap(&team.alone_until, joined + min(wait * STALL_PENALTY, MAX_PENALTY))
+        # One stall may be a page fault. Another soon after means that the cores are shared.
+        penalty = min(wait * STALL_PENALTY, MAX_PENALTY)
+        if joined < team.wary_until:
+            atomic_swap(&team.alone_until, joined + penalty)
+        team.wary_until = joined + 3 * penalty
     atomic_swap(&team.last_wanted, joined)
 
 
@@ -191,10 +197,12 @@ def set_num_threads(n):
     >>> acl.set_num_threads(None)
     """
     global chosen, openmp_limit_when_chosen
-    if n is not None and not 1 <= operator.index(n) <= MAX_THREADS:
+    if n is not None and not isinstance(n, numbers.Integral):
+        raise TypeError(f"set_num_threads: n is {n!r}; it must be an integer or None")
+    if n is not None and not 1 <= n <= MAX_THREADS:
         raise ValueError(f"set_num_threads: n is {n}; it must be from 1 to {MAX_THREADS}, or None")
     openmp_limit_when_chosen = omp_get_max_threads()
-    chosen = 0 if n is None else operator.index(n)
+    chosen = n or 0
 
 
 def thread_budget_reason():
