@@ -44,7 +44,8 @@ lint: build $(call needs,lint opencl test)
 	"$(BIN)/ruff" format --check
 	git ls-files -z '*.pyx' '*.pxd' '*.pxi' | xargs -0 "$(BIN)/cython-lint"
 	"$(BIN)/mypy"
-	"$(BIN)/python" -m mypy.stubtest --mypy-config-file pyproject.toml acl_cy
+	"$(BIN)/python" -m mypy.stubtest --mypy-config-file pyproject.toml \
+		--allowlist tools/stubtest-allowlist $(subst /,.,$(basename $(shell git ls-files '*.pyi')))
 
 format: $(call needs,lint)
 	"$(BIN)/ruff" check --fix-only

@@ -36,7 +36,8 @@ class Signature(Generic[T]):
     """An operator's arguments, in ACL's order.
 
     Fields of type ``T``, ``T | None`` and ``Sequence[T]`` are its operands, in the order of the
-    Lowering's slots. An operand that is None has no slot.
+    Lowering's slots. An operand that is None has no slot. The annotations are read at run time, so
+    a subclass's module must not postpone them.
     """
 
     compile_context: CLCompileContext | None = field(default=None, kw_only=True, repr=False)

@@ -89,7 +89,7 @@ def test_enums_have_the_numbers_of_the_header():
 def test_border_size():
     assert tuple(BorderSize(2, 1)) == (2, 1, 2, 1)
     assert (BorderSize().empty, BorderSize(3).uniform, BorderSize(3, 1).uniform) == (1, 1, 0)
-    assert BorderSize(1, 2, 3, 4) * 1.5 == BorderSize(1, 3, 4, 6)
+    assert BorderSize(1, 2, 3, 4) * 1.5 == 1.5 * BorderSize(1, 2, 3, 4) == BorderSize(1, 3, 4, 6)
     assert BorderSize(1, 2, 3, 4).limit(2) == BorderSize(1, 2, 2, 2)
     with pytest.raises(ValueError, match="side is -1"):
         BorderSize(-1)

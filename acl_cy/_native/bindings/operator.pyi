@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Self, final
 
 from typing_extensions import disjoint_base
 
@@ -9,7 +9,7 @@ from acl_cy._native.core.window import Window
 from acl_cy._native.runtime.backend import Backend
 from acl_cy._native.runtime.tensor import BaseTensor, TensorPack
 
-@disjoint_base
+@final
 class Operator:
     def __new__(
         cls, name: str, lowering: Lowering, backend: Backend, infos: dict[str, ITensorInfo]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from acl_cy._native.bindings.host import HOST
+from acl_cy._native.bindings import host
 
 cimport numpy as cnp
 from cpython.buffer cimport PyObject_GetBuffer
@@ -46,7 +46,7 @@ cdef class Tensor(BaseTensor):
     """
 
     def __cinit__(self):
-        self.backend = HOST
+        self.backend = host.HOST
 
     def __init__(self, ITensorInfo info=None):
         if info is not None:

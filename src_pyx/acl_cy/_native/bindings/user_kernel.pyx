@@ -1,11 +1,11 @@
 """Runs the parts of a user's kernel on the scheduler's threads."""
 
-from acl_cy._native.bindings.host import HOST
-
+cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 
 from acl_cy._native.bindings.call cimport Call, begin, end
+from acl_cy._native.bindings.host cimport HostBackend
 from acl_cy._native.core.errors cimport exception_for
 from acl_cy._native.core.types cimport *
 from acl_cy._native.core.window cimport Window as WindowObject
@@ -20,6 +20,7 @@ cdef enum:
     ASSUMED_NANOSECONDS = 1_000_000
 
 
+@cython.internal
 cdef class PythonJob:
     cdef object run_part
     cdef object error
@@ -104,7 +105,7 @@ cdef object add_tensor(Call* call, str name, int slot, BaseTensor tensor, bint i
     cdef TensorInfo* info = &call.infos[call.pack.count]
     cdef PackEntry* entry = &call.pack.entries[call.pack.count]
     role = f"{name}: the tensor at slot {slot}"
-    if tensor.backend is not HOST:
+    if not isinstance(tensor.backend, HostBackend):
         raise TypeError(f"{role} is a {type(tensor).__name__}; it must be a Tensor")
     owner = tensor.bind(info, entry)
     if entry.is_const and not is_const:

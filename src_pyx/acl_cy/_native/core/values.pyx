@@ -73,6 +73,9 @@ cdef class BorderSize(Value):
     def __mul__(self, scale):
         return BorderSize(*[int(side * scale) for side in self.fields()])
 
+    def __rmul__(self, scale):
+        return self * scale
+
     @property
     def empty(self):
         """Whether every side is 0."""
