@@ -94,6 +94,7 @@ class Variant:
             "FEW_LANES": min(lanes, 4),
             "TEAM": TEAM,
             "UNROLL": traits.unroll,
+            "DENSE_UNROLL": traits.unroll,
             "BANDS": traits.unroll,
             "GROUP": traits.group,
             "TILE": TILE_BYTES // max(src_size, 4),

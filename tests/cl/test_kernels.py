@@ -37,8 +37,8 @@ def geometry(request, opencl):
 class TestEveryKernel:
     @pytest.mark.parametrize(("source", "target"), [("u1", "f2"), ("f4", "i1"), ("i2", "i2")])
     def test_cast(self, rng, source, target):
-        x = random_bits(rng, 2200, source)
-        for start, end in [(0, 2200), (0, 1), (1, 2200), (3, 2197), (2, 37)]:
+        x = random_bits(rng, 9200, source)
+        for start, end in [(0, 9200), (0, 1), (1, 9200), (7, 9197), (2, 37)]:
             assert_as_on_cpu(acl.cast, x[start:end], target)
         for shape in [(5, 7, 3), (3, 41)]:
             for layout in PLACES:
@@ -67,6 +67,13 @@ class TestEveryKernel:
             arrays[0] = arrays[0][::-1]
             assert_as_on_cpu(acl.concatenate, arrays, -1)
         assert_as_on_cpu(acl.concatenate, [random_bits(rng, n * 7, dtype) for n in widths])
+
+    @pytest.mark.parametrize("dtype", ["u1", "f4"])
+    def test_long_rows_at_odd_addresses(self, rng, dtype):
+        length = 7000 // np.dtype(dtype).itemsize
+        x = random_bits(rng, (3, length + 5), dtype)
+        assert_as_on_cpu(acl.concatenate, [x, x[:, 1:-2]], 1, layout=LAYOUTS["cropped"])
+        assert_as_on_cpu(acl.gather, x, np.array([2, 0, 1]))
 
     def test_concatenate_mixed_types(self, rng):
         arrays = [random_bits(rng, (20, 3), dtype) for dtype in ["u1", "i2", "u1", "i2"]]

@@ -58,14 +58,6 @@ INLINE void locate(Place *places, const offset_t *elements, int count, const Lay
     }
 }
 
-/* A team of neighbouring work-items shares TEAM * UNROLL packs, so that each round of its accesses is
- * contiguous. Teams are not work-groups: any work-group size gives the same result. */
-INLINE offset_t pack_number(offset_t first_team, int round)
-{
-    const offset_t item = get_global_id(0);
-    return ((item / TEAM - first_team) * UNROLL + round) * TEAM + item % TEAM;
-}
-
 /* Run the Program on the first `lanes` elements of a pack. */
 INLINE Pack apply(Pack pack, int lanes, const offset_t *constants)
 {

@@ -14,17 +14,19 @@ kernel void map_dense(const Table table, Output dst, Input src)
     dst += dense->origin.dst;
     src += dense->origin.src;
 
-    Pack packs[UNROLL];
-    UNROLLED for (int u = 0; u < UNROLL; u++) {
-        const offset_t pack = pack_number(0, u);
+    /* All the loads come first, so that they are in flight together. */
+    const offset_t group = get_local_size(0), first = get_group_id(0) * group * DENSE_UNROLL + get_local_id(0);
+    Pack packs[DENSE_UNROLL];
+    UNROLLED for (int u = 0; u < DENSE_UNROLL; u++) {
+        const offset_t pack = first + u * group;
         packs[u] = pack < whole ? load_aligned(src + pack * (LANES * SRC_SIZE), LANES * SRC_SIZE)
                                 : empty_pack();
     }
-    UNROLLED for (int u = 0; u < UNROLL; u++) {
-        const offset_t pack = pack_number(0, u);
+    UNROLLED for (int u = 0; u < DENSE_UNROLL; u++) {
+        const offset_t pack = first + u * group;
+        const Pack result = apply(packs[u], LANES, dense->constants);
         if (pack < whole)
-            store_aligned(dst + pack * (LANES * DST_SIZE), LANES * DST_SIZE,
-                          apply(packs[u], LANES, dense->constants));
+            store_aligned(dst + pack * (LANES * DST_SIZE), LANES * DST_SIZE, result);
     }
 
     if (get_global_id(0) < dense->count % LANES) {
@@ -82,23 +84,19 @@ void map_transpose(const Table table, Output dst, Input src)
     corner = advance(advance(corner, top, t->row_stride), left, t->column_stride);
 
     /* Clamping to the edge, rather than branching, keeps all the loads in flight. */
-    const uint row = get_local_id(0) & (tile_height - 1);
+    const uint item = get_local_id(0), row = item & (tile_height - 1);
     const Place start = advance(corner, min(row, height - 1), t->row_stride);
     UNROLLED for (uint i = 0; i < TILE; i += GROUP) {
-        const uint column = (i + (uint)get_local_id(0)) >> t->tile_height_log2;
+        const uint column = (i + item) >> t->tile_height_log2;
         const Place place = advance(start, min(column, width - 1), t->column_stride);
         tile[row * pitch + column] = to_cell(load_element(src + place.src, SRC_SIZE));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    for (uint i = get_local_id(0) * FEW_LANES; i < TILE; i += GROUP * FEW_LANES) {
-        const uint y = (i << t->tile_height_log2) / TILE, x = i & (tile_width - 1);
-        if (y >= height || x >= width)
-            continue;
-        Pack pack = empty_pack();
-        UNROLLED for (int lane = 0; lane < FEW_LANES; lane++)
-            set_lane(&pack, lane, SRC_SIZE, from_cell(tile[y * pitch + x + lane]));
-        store_lanes(dst + (advance(corner, y, t->row_stride).dst + x * DST_SIZE), FEW_LANES,
-                    width - x, apply(pack, FEW_LANES, t->constants));
+    UNROLLED for (uint i = 0; i < TILE; i += GROUP) {
+        const uint y = ((i + item) << t->tile_height_log2) / TILE, x = (i + item) & (tile_width - 1);
+        const Pack result = apply(from_cell(tile[y * pitch + x]), 1, t->constants);
+        if (y < height && x < width)
+            store_element(dst + (corner.dst + y * t->row_stride.dst + x * DST_SIZE), DST_SIZE, result);
     }
 }

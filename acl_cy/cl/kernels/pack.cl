@@ -103,6 +103,12 @@ INLINE void store_element(Output address, int size, Pack element)
         store_aligned(address + i * part, part, get_lane(element, i, part));
 }
 
+/* The word that starts `skew` bytes into `low`. */
+INLINE uint funnel(uint low, uint high, int skew)
+{
+    return upsample(high, low) >> 8 * skew;
+}
+
 /* Bytes at any address, by whole words where it can. The ragged head and tail together fill one more
  * word, so nothing outside them is read. */
 INLINE Pack load_shifted(Input address, int size, int part)
@@ -115,7 +121,7 @@ INLINE Pack load_shifted(Input address, int size, int part)
     UNROLLED for (int i = 1; i < count; i++)
         words.words[i] = *(global const uint *)(start + 4 * i);
     UNROLLED for (int i = 0; i < count; i++)
-        pack.words[i] = ((ulong)words.words[(i + 1) % count] << 32 | words.words[i]) >> (8 * skew);
+        pack.words[i] = funnel(words.words[i], words.words[(i + 1) % count], skew);
     return pack;
 }
 
@@ -127,19 +133,54 @@ INLINE Pack load_run(Input address)
         return load_element(address, size);
     if (is_aligned(address, size))
         return load_aligned(address, size);
-    if (SRC_SIZE < 4 && size > 4)
+    if (size > 4 && SRC_SIZE < 4)
         return load_shifted(address, size, SRC_SIZE);
     return load_in_parts(address, size, SRC_SIZE);
 }
 
-/* At most `count` of a pack's results, side by side. */
-INLINE void store_lanes(Output address, int lanes, int count, Pack pack)
+/* The two aligned packs that a run of source elements straddles. This is the fastest way to load one,
+ * but reads up to a pack beyond each end. */
+typedef struct {
+    Pack low, high;
+} Window;
+
+INLINE Window load_window(Input address, bool valid)
 {
-    if (lanes > 1 && count >= lanes && is_aligned(address, lanes * DST_SIZE)) {
-        store_aligned(address, lanes * DST_SIZE, pack);
+    const int size = LANES * SRC_SIZE, skew = LANES > 1 ? (size_t)address & (size - 1) : 0;
+    const Window window = {valid ? load_aligned(address - skew, size) : empty_pack(),
+                           valid && skew ? load_aligned(address - skew + size, size) : empty_pack()};
+    return window;
+}
+
+INLINE Pack cut_window(Window window, Input address)
+{
+    const int size = LANES * SRC_SIZE, skew = LANES > 1 ? (size_t)address & (size - 1) : 0;
+    if (size < 4)
+        return pack_of((window.high.words[0] << 8 * size | window.low.words[0]) >> 8 * skew);
+    const int count = size / 4;
+    uint words[8] = {0};
+    Pack pack = empty_pack();
+    UNROLLED for (int i = 0; i < count; i++) {
+        words[i] = window.low.words[i];
+        words[count + i] = window.high.words[i];
+    }
+    UNROLLED for (int i = 0; i < 6; i++)
+        words[i] = select(words[i], words[i + 2], skew & 8);
+    UNROLLED for (int i = 0; i < 5; i++)
+        words[i] = select(words[i], words[i + 1], skew & 4);
+    UNROLLED for (int i = 0; i < count; i++)
+        pack.words[i] = SRC_SIZE < 4 ? funnel(words[i], words[i + 1], skew & 3) : words[i];
+    return pack;
+}
+
+/* The first `count` of a pack's results. If that is all of them, the address must be aligned. */
+INLINE void store_lanes(Output address, int count, Pack pack)
+{
+    if (LANES > 1 && count == LANES) {
+        store_aligned(address, LANES * DST_SIZE, pack);
         return;
     }
-    UNROLLED for (int lane = 0; lane < lanes; lane++) {
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
         if (lane < count)
             store_element(address + lane * DST_SIZE, DST_SIZE, get_lane(pack, lane, DST_SIZE));
     }

@@ -253,9 +253,8 @@ cdef int run_map(Launcher launcher, const Job* job, Step* step) except -1:
         put(&launch, step.shape.sizes[0])
         put_origins(&launch, &operands)
         put_constants(&launch, kernels, &piece.program)
-        teams = ceil_div(step.shape.sizes[0], kernels.lanes * kernels.unroll * kernels.team)
         return submit(launcher, kernels, DENSE, job, &launch,
-                      max(teams * kernels.team, <int64_t>kernels.lanes))
+                      ceil_div(step.shape.sizes[0], kernels.lanes * kernels.dense_unroll))
 
     cdef int down = 0 if job.in_place else transposed_dimension(step, piece)
     if down:

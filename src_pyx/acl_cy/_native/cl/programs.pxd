@@ -29,7 +29,7 @@ cdef struct Variant:
 cdef class Kernels:
     cdef list kernels
     cdef bint wide
-    cdef int lanes, few_lanes, team, unroll, bands, group, tile, max_tile_height
+    cdef int lanes, few_lanes, team, unroll, dense_unroll, bands, group, tile, max_tile_height
     cdef int constants, table_words
 
 

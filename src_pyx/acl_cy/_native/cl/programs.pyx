@@ -45,6 +45,7 @@ cdef class Kernels:
         self.wide = wide
         self.lanes, self.few_lanes = macros["LANES"], macros["FEW_LANES"]
         self.team, self.unroll, self.bands = macros["TEAM"], macros["UNROLL"], macros["BANDS"]
+        self.dense_unroll = macros["DENSE_UNROLL"]
         self.group, self.tile = macros["GROUP"], macros["TILE"]
         self.max_tile_height = macros["MAX_TILE_HEIGHT"]
         self.constants, self.table_words = macros["CONSTANTS"], macros["TABLE_WORDS"]
