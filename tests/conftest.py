@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import acl_cy as acl
+from acl_cy._native.runtime.scheduler import thread_budget_reason
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -41,6 +42,8 @@ def pytest_runtest_setup(item):
         go_without(problem, required=os.environ.get("ACL_CY_REQUIRE_OPENCL"))
     if item.get_closest_marker("torch") and not importlib.util.find_spec("torch"):
         go_without("PyTorch is not installed: pip install torch")
+    if item.get_closest_marker("openmp") and thread_budget_reason() == "built without OpenMP":
+        go_without("acl_cy was built without OpenMP: use GCC, or install your compiler's libomp")
 
 
 def go_without(problem, required=False):

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import acl_cy as acl
-from tests.process.marks import needs_openmp
 from tests.process.workload import Batch, repeat_for
 from tests.support.processes import outcome, run_python, start_python
 
@@ -37,7 +36,7 @@ def test_the_budget_may_change_during_calls():
         running.result()
 
 
-@needs_openmp
+@pytest.mark.openmp
 def test_python_threads_share_one_budget():
     """OpenMP gives each thread that enters a parallel loop a team of its own, and keeps it."""
     code = """

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.process.marks import needs_openmp
 from tests.support.processes import run_python
 
 CHILD = """
@@ -19,7 +18,7 @@ CHILD = """
 """
 
 
-@needs_openmp
+@pytest.mark.openmp
 def test_after_parallel_work():
     code = """
         import acl_cy as acl

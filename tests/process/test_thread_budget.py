@@ -6,7 +6,6 @@ import pytest
 
 import acl_cy as acl
 from acl_cy import _threads
-from tests.process.marks import needs_openmp
 from tests.support.processes import run_python
 
 BUDGET = "import acl_cy; print(acl_cy.get_num_threads())"
@@ -16,7 +15,7 @@ def allowed():
     return min([len(os.sched_getaffinity(0)), *_threads.cgroup_quotas()])
 
 
-@needs_openmp
+@pytest.mark.openmp
 class TestDefault:
     def test_is_what_the_machine_allows(self):
         assert run_python(BUDGET) == allowed()
@@ -74,7 +73,7 @@ def test_the_tightest_limit_wins(monkeypatch):
     assert _threads.default_threads(256) == (6, "the cgroup's CPU quota")
 
 
-@needs_openmp
+@pytest.mark.openmp
 def test_set_num_threads_and_back():
     default = acl.get_num_threads()
     acl.set_num_threads(5)
@@ -94,7 +93,7 @@ def test_set_num_threads_refuses(n, error):
     assert acl.get_num_threads() == before
 
 
-@needs_openmp
+@pytest.mark.openmp
 def test_workers_start_only_for_large_work_and_within_the_budget():
     code = """
         import acl_cy as acl
@@ -109,7 +108,7 @@ def test_workers_start_only_for_large_work_and_within_the_budget():
     assert run_python(code) == [0, 0, 2]
 
 
-@needs_openmp
+@pytest.mark.openmp
 @pytest.mark.parametrize("budget", [None, 3])
 def test_threadpoolctl_limits_the_budget(budget):
     code = f"""
