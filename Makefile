@@ -5,12 +5,12 @@ JOBS ?= auto
 TORCH ?= torch
 
 BIN := $(abspath $(VENV))/bin
-PYTEST := "$(BIN)/python" -m pytest -q -n $(JOBS) --maxprocesses 8
-WITH_OPENCL := tools/with-opencl "$(VENV)"
+PARALLEL := -n $(JOBS) --maxprocesses 8 --dist loadgroup
+PYTEST := tools/with-opencl "$(VENV)" "$(BIN)/python" -m pytest -q $(PARALLEL)
 needs = $(addprefix $(VENV)/.has-,$(1))
 
-.PHONY: build demo bench test test-explore test-oclgrind test-x86 test-arm lint format \
-	wheel test-wheel test-install clean
+.PHONY: build demo bench test test-slow test-explore test-oclgrind test-x86 test-arm \
+	lint format wheel test-wheel test-install clean
 .NOTPARALLEL:
 
 build: $(call needs,build)
@@ -24,14 +24,17 @@ bench: build $(call needs,bench)
 
 # The whole suite runs on the widest instruction set, and the operators again on each other one.
 test: build $(call needs,test opencl)
-	$(WITH_OPENCL) $(PYTEST) $(ARGS)
-	tools/each-isa --narrower "$(BIN)/python" -n $(JOBS) --maxprocesses 8 $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+	tools/each-isa --narrower "$(BIN)/python" $(PARALLEL) $(ARGS)
+
+test-slow: build $(call needs,test opencl)
+	$(PYTEST) -m slow $(ARGS)
 
 test-explore:
 	$(MAKE) test ARGS="--hypothesis-profile=explore $(ARGS)"
 
 test-oclgrind: build $(call needs,test opencl)
-	$(PYTEST) -m oclgrind $(ARGS)
+	tools/test-oclgrind "$(BIN)/python" $(PARALLEL) $(ARGS)
 
 test-x86: build $(call needs,test)
 	tools/test-x86 "$(VENV)" $(ARGS)

@@ -35,6 +35,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "opencl" in getattr(item, "fixturenames", ()):
             item.add_marker("opencl")
+        if item.get_closest_marker("opencl") and item.get_closest_marker("slow_on_opencl"):
+            item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):

@@ -16,8 +16,15 @@ MODES = [
 ]
 
 
-@pytest.mark.parametrize("target", NUMBERS, ids=str)
-@pytest.mark.parametrize("source", NUMBERS, ids=str)
+def pairs():
+    """OpenCL compiles a kernel for each pair, so a quick run takes two targets for each source."""
+    for (i, source), (j, target) in itertools.product(enumerate(NUMBERS), repeat=2):
+        quick = (j - i) % len(NUMBERS) in (3, 11)
+        marks = [] if quick else [pytest.mark.slow_on_opencl]
+        yield pytest.param(source, target, id=f"{source}-{target}", marks=marks)
+
+
+@pytest.mark.parametrize(("source", "target"), list(pairs()))
 def test_every_pair_in_every_mode(ops, source, target):
     x = hard_values(source)
     for mode in MODES:

@@ -60,6 +60,8 @@ class TestBesideAProtectedPage:
 
 
 @pytest.mark.huge
+@pytest.mark.slow_on_opencl
+@pytest.mark.xdist_group("huge")
 @pytest.mark.skipif(
     os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 14 << 30,
     reason="tensors past 2^31 elements need 16 GB of memory",
