@@ -51,8 +51,7 @@ cdef inline void lower_cast(Stages* stages, const Instruction* cast) noexcept no
         add_stage(stages, NONZERO_REAL if is_float(source) else NONZERO, bits_of(source), U8, cast)
         return
     if source == BOOL:  # Any byte but 0 is true.
-        source = add_stage(stages, NONZERO, U8, U8, cast)
-        target = U8 if target == S8 else target
+        source = add_stage(stages, NONZERO, U8, F32 if target in (F16, BFLOAT16) else target, cast)
     elif source == F16 or source == BFLOAT16:
         source = add_stage(stages, FROM_F16 if source == F16 else FROM_BF16, U16, F32, cast)
 

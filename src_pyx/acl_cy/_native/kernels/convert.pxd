@@ -6,7 +6,7 @@ cdef enum Operation:
     CLAMP         # Integer to integer.
     NEAREST       # Float to integer, half to even.
     TO_ODD        # float64 to float32, or a 64-bit integer to float64, fit to be rounded again.
-    NONZERO       # An unsigned integer to 0 or 1.
+    NONZERO       # An unsigned integer to 0 or 1: a uint8, or from a uint8 any type.
     NONZERO_REAL  # The same, for the bits of a float.
     SWAP          # The bytes of an unsigned integer.
     FROM_F16      # These four are between float32 and the bits of a 16-bit float.

@@ -73,7 +73,7 @@ cdef inline int64_t to_integer(Operation operation, Source x, Integer kind,
         if operation == CLAMP:
             return clamp_integer(x, lowest(kind), highest(kind))
         if operation == NONZERO:
-            return x != 0
+            return min(x, 1) if Source is uint8_t else x != 0
         if operation == NONZERO_REAL:
             return <Source>(x << 1) != 0
         return swap_bytes(x) if operation == SWAP else x
@@ -81,6 +81,8 @@ cdef inline int64_t to_integer(Operation operation, Source x, Integer kind,
 
 cdef inline Real to_real(Operation operation, Source x, Real _kind,
                          Constants constants) noexcept nogil:
+    if Source is uint8_t and operation == NONZERO:
+        return <uint8_t>min(x, 1)
     if Source in Integer and Real is float:
         if operation == FROM_F16:
             return f16_to_float(<uint16_t>x)
@@ -186,7 +188,7 @@ cdef void kernel(Target* dst, const Source* src, const Rows* rows,
         sweep(CLAMP, dst, src, rows, stage)
     elif Source in Real and Target in Integer and operation == NEAREST:
         sweep(NEAREST, dst, src, rows, stage)
-    elif Source in Bits and Target is uint8_t and operation == NONZERO:
+    elif (Source is uint8_t or Source in Bits and Target is uint8_t) and operation == NONZERO:
         sweep(NONZERO, dst, src, rows, stage)
     elif Source in Bits and Target is uint8_t and operation == NONZERO_REAL:
         sweep(NONZERO_REAL, dst, src, rows, stage)
