@@ -93,6 +93,7 @@ def generate_c() -> None:
         include_path=[str(SOURCES), "."],
         compiler_directives=DIRECTIVES,
         nthreads=JOBS,
+        cache=os.environ.get("CYTHON_CACHE_DIR"),
     )
     # Objects are named after their sources, so each instruction set needs a source of its own.
     for module in KERNEL_MODULES:

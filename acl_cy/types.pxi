@@ -47,6 +47,7 @@ cdef extern from "acl_cy/types.h" nogil:
         ACL_SRC_1 "ACL_CY_SRC_1"
         ACL_DST "ACL_CY_DST"
         ACL_SRC_VEC "ACL_CY_SRC_VEC"
+        ACL_DST_VEC "ACL_CY_DST_VEC"
 
     ctypedef struct TensorShape "acl_cy_TensorShape":
         int64_t sizes[MAX_DIMS]

@@ -16,7 +16,7 @@ from types import GenericAlias, MethodType
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar, get_origin, overload
 
 from acl_cy._native.bindings.host import HOST
-from acl_cy._native.bindings.lowering import Lowering
+from acl_cy._native.operators.lowering import Lowering
 from acl_cy._native.bindings.operator import Operator, OperatorHolder
 from acl_cy._native.core.values import Status
 from acl_cy._native.runtime.backend import Backend

@@ -4,7 +4,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from typing_extensions import disjoint_base
 
 from acl_cy._enums import ConvertPolicy, RoundingPolicy
-from acl_cy._native.bindings.lowering import Lowering
+from acl_cy._native.operators.lowering import Lowering
 from acl_cy.cl import CLTensor
 
 _Out = TypeVar("_Out")

@@ -39,7 +39,8 @@ typedef enum { ACL_CY_WRAP, ACL_CY_SATURATE } acl_cy_ConvertPolicy;
 typedef enum { ACL_CY_TO_ZERO = 0, ACL_CY_TO_NEAREST_EVEN = 2 } acl_cy_RoundingPolicy;
 
 /* Slots of a TensorPack. Item i of a list is at the list's slot plus i. */
-enum { ACL_CY_SRC = 0, ACL_CY_SRC_1 = 1, ACL_CY_DST = 30, ACL_CY_SRC_VEC = 256 };
+enum { ACL_CY_SRC = 0, ACL_CY_SRC_1 = 1, ACL_CY_DST = 30 };
+enum { ACL_CY_SRC_VEC = 256, ACL_CY_DST_VEC = 512 };
 
 typedef struct {
     int64_t sizes[ACL_CY_MAX_DIMS]; /* 1 past the rank */

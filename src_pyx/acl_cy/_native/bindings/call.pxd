@@ -11,6 +11,7 @@ from acl_cy._native.bindings.host cimport execute_on_host
 from acl_cy._native.core.dtypes cimport describe_array, describe_dtype
 from acl_cy._native.core.errors cimport clear_status, raise_status
 from acl_cy._native.core.types cimport *
+from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.plan.plan cimport INLINE_PIECES, Plan, init_plan, release_plan
 from acl_cy._native.runtime.pool cimport empty_array
 
@@ -36,6 +37,7 @@ cdef class Operand:
 
 cdef int make_room(Call* call, int64_t operands) except -1
 cdef object add_any_input(Call* call, object source, int slot, str argument)
+cdef object add_writable(Call* call, object out, int slot)
 cdef object add_given_output(Call* call, object out, cnp.dtype dtype)
 cdef object run_on_device(Call* call, object out, cnp.dtype dtype, object first)
 
@@ -57,9 +59,18 @@ cdef inline void end(Call* call) noexcept:
         free(call.infos)
 
 
+cdef inline int lower(Call* call, Lowering lowering) except -1:
+    call.plan.name = lowering.name
+    if lowering.lower(call.infos, &call.plan, &call.status):
+        raise_status(&call.status)
+    call.plan.infos = call.infos
+    call.plan.input_count = lowering.input_count
+    return 0
+
+
 cdef inline int add_array(Call* call, cnp.ndarray array, int slot) except -1:
     describe_array(&call.infos[call.pack.count], array)
-    call.pack.entries[call.pack.count] = PackEntry(cnp.PyArray_DATA(array), slot, slot != ACL_DST)
+    call.pack.entries[call.pack.count] = PackEntry(cnp.PyArray_DATA(array), slot, False)
     call.pack.count += 1
     return 0
 

@@ -53,13 +53,13 @@ cdef Operand add_tensor(Call* call, ITensor tensor, int slot, str argument):
     return operand
 
 
-cdef cnp.ndarray add_array_like(Call* call, object source, int slot, str argument):
+cdef cnp.ndarray add_array_like(Call* call, object source, int slot, str argument, bint may_copy):
     settle_device(call, None, argument)
     cdef cnp.ndarray array
     if PyArray_CheckExact(source):
         array = source
     else:
-        array = as_array(source, role(call, argument), may_copy=slot != ACL_DST)
+        array = as_array(source, role(call, argument), may_copy)
     if cnp.PyArray_NDIM(array) > MAX_DIMS:
         raise ValueError(f"{role(call, argument)} has {cnp.PyArray_NDIM(array)} dimensions; the "
                          f"limit is {MAX_DIMS}")
@@ -73,17 +73,24 @@ cdef cnp.ndarray add_array_like(Call* call, object source, int slot, str argumen
 cdef object add_any_input(Call* call, object source, int slot, str argument):
     if isinstance(source, ITensor):
         return add_tensor(call, source, slot, argument)
-    return add_array_like(call, source, slot, argument)
+    return add_array_like(call, source, slot, argument, may_copy=True)
 
 
-cdef object add_given_output(Call* call, object out, cnp.dtype dtype):
-    cdef object operand = add_any_input(call, out, ACL_DST, "out")
-    if type(operand) is Operand:
+cdef object add_writable(Call* call, object out, int slot):
+    cdef object operand
+    if isinstance(out, ITensor):
+        operand = add_tensor(call, out, slot, "out")
         read_only = call.pack.entries[call.pack.count - 1].is_const
     else:
+        operand = add_array_like(call, out, slot, "out", may_copy=False)
         read_only = not cnp.PyArray_ISWRITEABLE(operand)
     if read_only:
         raise ValueError(f"{role(call, 'out')} is read-only; it must be writable")
+    return operand
+
+
+cdef object add_given_output(Call* call, object out, cnp.dtype dtype):
+    cdef object operand = add_writable(call, out, ACL_DST)
     cdef cnp.dtype given = dtype_of_operand(operand)
     if given is not dtype and given != dtype and (
             output_info(call).data_type == OPAQUE or given.newbyteorder() != dtype):

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, run
-from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.bindings.shortcuts cimport small_cast
 from acl_cy._native.core.dtypes cimport as_dtype
 from acl_cy._native.core.types cimport *
@@ -80,7 +80,7 @@ cdef class CastLowering(Lowering):
         if rounding not in (TO_ZERO, TO_NEAREST_EVEN):
             raise ValueError(f"cast: rounding is {rounding!r}; it must be RoundingPolicy.TO_ZERO "
                              "or TO_NEAREST_EVEN")
-        self.slots = (ACL_SRC, ACL_DST)
+        self.declare("cast", ("x",))
         self.policy = policy
         self.rounding = rounding
 

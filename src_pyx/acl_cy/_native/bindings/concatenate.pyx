@@ -16,7 +16,7 @@ from acl_cy._native.bindings.call cimport (
     moved_dtype,
     run,
 )
-from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.core.dtypes cimport data_type_of
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.concatenate cimport plan_batch_concatenate, plan_concatenate
@@ -120,7 +120,7 @@ cdef class ConcatenateLowering(Lowering):
     cdef int64_t axis
 
     def __cinit__(self, int64_t count, axis):
-        self.slots = (*range(ACL_SRC_VEC, ACL_SRC_VEC + count), ACL_DST)
+        self.declare_lists("concatenate", count, -1)
         self.count = count
         self.axis = as_integer(axis, "concatenate", "axis")
 
@@ -133,7 +133,7 @@ cdef class BatchConcatenateLowering(Lowering):
     cdef int64_t batch_offset
 
     def __cinit__(self, batch_offset):
-        self.slots = (ACL_SRC, ACL_DST)
+        self.declare("batch concatenate", ("x",))
         self.batch_offset = as_integer(batch_offset, "batch concatenate", "batch_offset")
 
     cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:

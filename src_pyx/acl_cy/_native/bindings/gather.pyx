@@ -6,7 +6,7 @@ cimport numpy as cnp
 
 from acl_cy._native.bindings.arguments cimport as_integer
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, moved_dtype, run
-from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.bindings.shortcuts cimport small_gather
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.gather cimport plan_gather
@@ -76,7 +76,7 @@ cdef class GatherLowering(Lowering):
     cdef int64_t axis
 
     def __cinit__(self, axis):
-        self.slots = (ACL_SRC, ACL_SRC_1, ACL_DST)
+        self.declare("gather", ("x", "indices"))
         self.axis = as_integer(axis, "gather", "axis")
 
     cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:

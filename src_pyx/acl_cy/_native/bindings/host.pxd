@@ -1,5 +1,4 @@
 from acl_cy._native.core.errors cimport raise_status
-from acl_cy._native.core.layout cimport element_count
 from acl_cy._native.core.types cimport *
 from acl_cy._native.engines.executor cimport execute
 from acl_cy._native.plan.plan cimport Plan
@@ -13,8 +12,7 @@ cdef enum:
 
 cdef inline int execute_on_host(Plan* plan, const TensorPack* pack, bint fresh_output,
                                 Status* status) except -1:
-    cdef int64_t size = element_count(&plan.steps[0].shape) * plan.steps[0].dst.element_size
-    if size < RELEASE_GIL_BYTES:
+    if plan.work < RELEASE_GIL_BYTES:
         execute(plan, pack, fresh_output, ANY_THREADS, status)
     else:
         with nogil:

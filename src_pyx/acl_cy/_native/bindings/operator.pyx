@@ -8,11 +8,10 @@ cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
 cimport acl_cy._native.core.types as c
-from acl_cy._native.bindings.call cimport Call, begin, end
-from acl_cy._native.bindings.lowering cimport Lowering
+from acl_cy._native.bindings.call cimport Call, begin, end, lower
+from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.dimensions cimport wrap_shape
-from acl_cy._native.core.errors cimport raise_status
 from acl_cy._native.core.iteration cimport cover_shape, num_iterations
 from acl_cy._native.core.layout cimport is_configured, same_sizes
 from acl_cy._native.core.tensor_info cimport ITensorInfo, TensorInfo
@@ -66,7 +65,7 @@ cdef class Operator:
         if self.count != len(lowering.slots):
             raise ValueError(f"{name}: there are {self.count} operands; it takes "
                              f"{len(lowering.slots)}")
-        self.first_output = lowering.slots.index(c.ACL_DST)
+        self.first_output = lowering.input_count
         self.operands = <Operand*>PyMem_Malloc(self.count * sizeof(Operand))
         if self.operands == NULL:
             raise MemoryError(f"{name}: no memory to describe {self.count} operands")
@@ -80,15 +79,10 @@ cdef class Operator:
         call.status.numpy_order = False
         return 0
 
-    cdef int lower(self, Call* call) except -1:
-        if self.lowering.lower(call.infos, &call.plan, &call.status):
-            raise_status(&call.status)
-        return 0
-
     cdef int lower_configured(self, Call* call) except -1:
         for i in range(self.count):
             (<ITensorInfo>self.infos[i]).describe(&call.infos[i])
-        return self.lower(call)
+        return lower(call, self.lowering)
 
     cdef int infer(self) except -1:
         """Complete the private outputs, and record what every run must match."""
@@ -195,7 +189,7 @@ cdef class Operator:
                 else:
                     other_owners.append(owner)
             call.pack.count = self.count
-            self.lower(&call)
+            lower(&call, self.lowering)
             if window is not None:
                 crop(&call.plan, window, self.name)
             return self.backend.execute(&call.plan, &call.pack, False)

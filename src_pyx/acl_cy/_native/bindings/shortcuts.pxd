@@ -12,7 +12,7 @@ from acl_cy._native.engines.tile cimport Grid, transfer_tile
 from acl_cy._native.engines.worker cimport Worker, start_worker
 from acl_cy._native.kernels.gather cimport Indices, gather_items, is_index_type
 from acl_cy._native.kernels.move cimport Items
-from acl_cy._native.plan.program cimport Program, emit_conversion
+from acl_cy._native.plan.program cimport Instruction, Program, emit_conversion, init_program
 from acl_cy._native.runtime.pool cimport empty_packed
 
 cdef enum:
@@ -56,9 +56,10 @@ cdef inline cnp.ndarray small_cast(object x, cnp.dtype dtype, ConvertPolicy poli
     cdef cnp.ndarray result = empty_packed(dtype, rank, sizes, count * dst_size)
     cdef Grid src = Grid(cnp.PyArray_BYTES(<cnp.ndarray>x), src_size, 0, src_size)
     cdef Grid dst = Grid(cnp.PyArray_BYTES(result), dst_size, 0, dst_size)
+    cdef Instruction conversion
     cdef Program program
     cdef Worker worker
-    program.length = 0
+    init_program(&program, &conversion)
     emit_conversion(&program, source, target, policy, rounding)
     start_worker(&worker, False)
     transfer_tile(&dst, &src, count, 1, &program, &worker)

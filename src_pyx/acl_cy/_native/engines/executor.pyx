@@ -2,66 +2,66 @@
 
 from libc.stdint cimport intptr_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
 
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport element_count, set_dense_strides
 from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
-from acl_cy._native.plan.plan cimport (
-    INDEX,
-    MAP,
-    Piece,
-    Span,
-    Step,
-    View,
-    find_entry,
-    source_span,
-    span_of,
-)
+from acl_cy._native.plan.arena cimport take
+from acl_cy._native.plan.plan cimport *
 from acl_cy._native.plan.program cimport Program
 from acl_cy._native.plan.simplify cimport simplify, view_at, view_count
 
 
-cdef inline StatusCode bind_addresses(const char* name, Step* step, const TensorPack* pack,
-                                      Status* status) noexcept nogil:
+cdef inline StatusCode bind_addresses(const Plan* plan, Step* step, const TensorPack* pack,
+                                      char* workspace, Status* status) noexcept nogil:
     """Make each view's offset an address."""
     cdef const PackEntry* entry
     cdef View* view
     cdef int64_t i
     for i in range(view_count(step)):
         view = view_at(step, i)
+        if view.slot < 0:
+            if view.slot != COORDINATES:
+                view.offset += <intptr_t>(workspace if view.slot == WORKSPACE
+                                          else <char*>plan.constants)
+            continue
         entry = find_entry(pack, view.slot)
         if entry == NULL:
-            return fail(status, BAD_VALUE, "%s: the pack has no tensor in slot %d", name, view.slot)
+            return fail(status, BAD_VALUE, "%s: the pack has no tensor in slot %d", plan.name,
+                        view.slot)
         if entry.is_const and view == &step.dst:
-            return fail(status, BAD_VALUE, "%s: the output, in slot %d, is read-only", name,
+            return fail(status, BAD_VALUE, "%s: the output, in slot %d, is read-only", plan.name,
                         view.slot)
         view.offset += <intptr_t>entry.buffer
     return OK
 
 
-cdef inline bint meet(Span a, Span b) noexcept nogil:
-    return a.start < b.end and b.start < a.end
-
-
-cdef inline bint overlaps_input(const Step* step) noexcept nogil:
-    cdef Span written = span_of(&step.dst, &step.shape)
-    cdef int64_t i
-    for i in range(step.piece_count):
-        if meet(written, source_span(step, &step.pieces[i])):
-            return True
-    return step.engine == INDEX and meet(written, span_of(&step.lookup.indices, &step.shape))
-
-
-cdef bint is_in_place(const Step* step) noexcept nogil:
+cdef inline bint is_in_place(const Step* step, const View* src) noexcept nogil:
     """Whether each element is written just where it was read."""
-    cdef const View* src = &step.pieces[0].src
     cdef int d
     for d in range(step.shape.rank):
         if src.strides.bytes[d] != step.dst.strides.bytes[d]:
             return False
-    return (step.engine == MAP and step.piece_count == 1 and src.offset == step.dst.offset
-            and src.element_size == step.dst.element_size)
+    return src.offset == step.dst.offset and src.element_size == step.dst.element_size
+
+
+cdef inline bint needs_temporary(const Step* step) noexcept nogil:
+    """Whether a one-pass step might overwrite what it has yet to read."""
+    cdef Span written = span_of(&step.dst, &step.shape)
+    cdef const View* view
+    cdef int64_t i
+    for i in range(step.piece_count):
+        if meet(written, source_span(step, &step.pieces[i])):
+            return (step.engine == INDEX or step.piece_count > 1
+                    or not is_in_place(step, &step.pieces.src))
+    for i in range(step.operand_count):
+        view = &step.operands[i]
+        if (view.slot != COORDINATES and meet(written, span_of(view, &step.shape))
+                and not is_in_place(step, view)):
+            return True
+    return step.engine == INDEX and meet(written, span_of(&step.lookup.indices, &step.shape))
 
 
 cdef void map_view(const View* dst, const View* src, const TensorShape* shape,
@@ -78,28 +78,27 @@ cdef void map_view(const View* dst, const View* src, const TensorShape* shape,
     step.dst = dst[0]
     step.pieces = &piece
     step.piece_count = 1
+    step.operand_count = 0
     simplify(&step)
     run_map(&step, max_threads)
 
 
-cdef inline StatusCode run_engine(const char* name, const Step* step, bint fresh_output,
+cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_output,
                                   int max_threads, Status* status) noexcept nogil:
     if step.engine == MAP:
         run_map(step, max_threads)
-    elif run_index(name, step, fresh_output, max_threads, status):
-        return status.code
-    elif step.pieces[0].program.length:
-        map_view(&step.dst, &step.dst, &step.shape, &step.pieces[0].program, max_threads)
-    return OK
-
-
-cdef StatusCode run_overlapping(const char* name, Step* step, int max_threads,
-                                Status* status) noexcept nogil:
-    """Give the result that reading all the inputs first would."""
-    if is_in_place(step):
-        if step.pieces[0].program.length:
-            run_map(step, max_threads)
         return OK
+    if step.engine == INDEX:
+        if run_index(name, step, fresh_output, max_threads, status):
+            return status.code
+        if step.pieces.program.length:
+            map_view(&step.dst, &step.dst, &step.shape, &step.pieces.program, max_threads)
+        return OK
+    return fail(status, UNSUPPORTED, "%s: the CPU has no engine number %d", name, step.engine)
+
+
+cdef StatusCode run_through_temporary(const char* name, Step* step, int max_threads,
+                                      Status* status) noexcept nogil:
     cdef View dst = step.dst
     cdef int64_t size = element_count(&step.shape) * dst.element_size
     cdef void* temporary = malloc(size)
@@ -115,18 +114,52 @@ cdef StatusCode run_overlapping(const char* name, Step* step, int max_threads,
     return code
 
 
-cdef inline StatusCode run_step(const char* name, Step* step, const TensorPack* pack,
-                                bint fresh_output, int max_threads, Status* status) noexcept nogil:
-    if bind_addresses(name, step, pack, status):
-        return status.code
+cdef inline StatusCode run_step(const Plan* plan, Step* step, bint fresh_output, int max_threads,
+                                Status* status) noexcept nogil:
     if element_count(&step.shape) == 0 or step.dst.element_size == 0:
         if step.engine == INDEX and step.lookup.index_count:
-            return check_indices(name, step, max_threads, status)
+            return check_indices(plan.name, step, max_threads, status)
         return OK
-    simplify(step)
-    if not fresh_output and overlaps_input(step):
-        return run_overlapping(name, step, max_threads, status)
-    return run_engine(name, step, fresh_output, max_threads, status)
+    if step.engine <= COMPUTE:
+        simplify(step)
+    if not fresh_output and is_one_pass(plan):
+        if needs_temporary(step):
+            return run_through_temporary(plan.name, step, max_threads, status)
+        if (step.engine == MAP and step.pieces.program.length == 0
+                and step.pieces.src.offset == step.dst.offset and step.piece_count == 1):
+            return OK  # A copy onto itself.
+    return run_engine(plan.name, step, fresh_output, max_threads, status)
+
+
+cdef inline Span addresses_of(const Plan* plan, const TensorPack* pack, int64_t i) noexcept nogil:
+    cdef Span span = tensor_span(&plan.infos[i])
+    cdef intptr_t buffer = <intptr_t>pack.entries[i].buffer
+    return Span(span.start + buffer, span.end + buffer)
+
+
+cdef bint copy_overlapped_inputs(Plan* plan, TensorPack* pack) noexcept nogil:
+    """Point the pack at copies of the inputs that an output overlaps. False with no memory."""
+    cdef PackEntry* given = pack.entries
+    cdef char* copy
+    cdef Span read
+    cdef int64_t i, j
+    for i in range(plan.input_count):
+        read = addresses_of(plan, pack, i)
+        for j in range(plan.input_count, pack.count):
+            if not meet(read, addresses_of(plan, pack, j)):
+                continue
+            if pack.entries == given:
+                copy = <char*>take(&plan.arena, pack.count * sizeof(PackEntry))
+                if copy == NULL:
+                    return False
+                pack.entries = <PackEntry*>memcpy(copy, given, pack.count * sizeof(PackEntry))
+            copy = <char*>take(&plan.arena, read.end - read.start)
+            if copy == NULL:
+                return False
+            memcpy(copy, <char*>read.start, read.end - read.start)
+            pack.entries[i].buffer = copy + (<intptr_t>given[i].buffer - read.start)
+            break
+    return True
 
 
 cdef StatusCode execute(Plan* plan, const TensorPack* pack, bint fresh_output, int max_threads,
@@ -136,8 +169,20 @@ cdef StatusCode execute(Plan* plan, const TensorPack* pack, bint fresh_output, i
     A fresh output overlaps no input, and nobody sees it after a failure. Any other is left as it
     was. `max_threads` may be ANY_THREADS.
     """
+    cdef TensorPack tensors = pack[0]
+    cdef char* workspace = NULL
     cdef int i
+    if not (fresh_output or is_one_pass(plan) or copy_overlapped_inputs(plan, &tensors)):
+        return fail(status, NO_MEMORY, "%s: an output overlaps an input, and there is no memory "
+                    "to copy that first", plan.name)
+    if plan.workspace_bytes:
+        workspace = <char*>take(&plan.arena, plan.workspace_bytes + 64)
+        if workspace == NULL:
+            return fail(status, NO_MEMORY, "%s: no memory for a workspace of %lld bytes", plan.name,
+                        <long long>plan.workspace_bytes)
+        workspace += -<intptr_t>workspace & 63
     for i in range(plan.step_count):
-        if run_step(plan.name, &plan.steps[i], pack, fresh_output, max_threads, status):
+        if (bind_addresses(plan, &plan.steps[i], &tensors, workspace, status)
+                or run_step(plan, &plan.steps[i], fresh_output, max_threads, status)):
             return status.code
     return OK

@@ -21,7 +21,7 @@ from acl_cy._native.kernels.gather cimport *
 from acl_cy._native.kernels.move cimport LINE, Items, prefetch_bytes
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
 from acl_cy._native.plan.plan cimport View
-from acl_cy._native.plan.program cimport SWAP_BYTES, Program, emit, emit_conversion
+from acl_cy._native.plan.program cimport *
 
 
 cdef struct Job:
@@ -40,8 +40,9 @@ cdef inline char* address_of(const View* view, const Coordinates* at,
 cdef void widen_indices(int64_t* dst, const View* view, const Grid* src, int64_t count,
                         ConvertPolicy policy, Worker* worker) noexcept nogil:
     cdef Grid wide = Grid(<char*>dst, 8, 0, 8)
+    cdef Instruction room[2]
     cdef Program program
-    program.length = 0
+    init_program(&program, room)
     if view.byte_swapped and view.element_size > 1:
         emit(&program, SWAP_BYTES, view.data_type, view.data_type)
     emit_conversion(&program, storage_type(view.data_type), S64, policy, TO_ZERO)

@@ -4,7 +4,7 @@ from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport fail, type_text
 from acl_cy._native.core.layout cimport is_configured, is_in_order, set_strides_like
 from acl_cy._native.operators.rules cimport require_described, settle_shape
-from acl_cy._native.plan.plan cimport MAP, Piece, Step, add_piece, add_step, init_plan
+from acl_cy._native.plan.plan cimport MAP, Piece, Step, add_piece, add_step
 from acl_cy._native.plan.program cimport compile_cast
 
 cdef const char* NAME = "cast"
@@ -22,7 +22,6 @@ cdef StatusCode plan_cast(const TensorInfo* src, TensorInfo* dst, ConvertPolicy 
                           RoundingPolicy rounding, Plan* plan, Status* status) noexcept nogil:
     """An output without a shape takes the input's, and its memory order."""
     cdef bint inferred = not is_configured(dst)
-    init_plan(plan, NAME)
     if (require_described(NAME, "the input", src, status)
             or require_number("the input", src, status)
             or require_number("the output", dst, status)

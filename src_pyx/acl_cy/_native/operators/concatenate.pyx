@@ -16,7 +16,7 @@ from acl_cy._native.operators.rules cimport (
     same_type,
     settle_shape,
 )
-from acl_cy._native.plan.plan cimport MAP, Step, add_piece, add_step, init_plan
+from acl_cy._native.plan.plan cimport MAP, Step, add_piece, add_step
 from acl_cy._native.plan.program cimport Program, compile_cast, compile_requantize
 
 cdef const char* NAME = "concatenate"
@@ -79,7 +79,6 @@ cdef StatusCode plan_concatenate(const TensorInfo* inputs, int64_t count, Tensor
                                  int64_t axis, bint convert, Plan* plan,
                                  Status* status) noexcept nogil:
     """With `convert`, inputs of other plain types are cast to the output's."""
-    init_plan(plan, NAME)
     if count < 1:
         return fail(status, BAD_VALUE, "%s: there are no inputs; it needs at least one", NAME)
     if require_described(NAME, "input 0", inputs, status):
@@ -118,7 +117,6 @@ cdef StatusCode plan_concatenate(const TensorInfo* inputs, int64_t count, Tensor
 cdef StatusCode plan_batch_concatenate(const TensorInfo* src, int64_t batch_offset, TensorInfo* dst,
                                        Plan* plan, Status* status) noexcept nogil:
     """Write the input at `batch_offset`, centred on dimensions 0 and 1, and nothing else."""
-    init_plan(plan, BATCH_NAME)
     if require_described(BATCH_NAME, "the input", src, status):
         return status.code
     if not is_configured(dst):

@@ -11,7 +11,7 @@ from acl_cy._native.operators.rules cimport (
     same_quantization,
     settle_shape,
 )
-from acl_cy._native.plan.plan cimport INDEX, Piece, Step, add_piece, add_step, init_plan, set_view
+from acl_cy._native.plan.plan cimport INDEX, Piece, Step, add_piece, add_step, set_view
 from acl_cy._native.plan.program cimport compile_cast
 
 cdef const char* NAME = "gather"
@@ -20,7 +20,6 @@ cdef const char* NAME = "gather"
 cdef StatusCode plan_gather(const TensorInfo* src, const TensorInfo* indices, TensorInfo* dst,
                             int64_t axis, Plan* plan, Status* status) noexcept nogil:
     """The output has the input's dimensions, with all of the indices' in place of the axis."""
-    init_plan(plan, NAME)
     if (require_described(NAME, "the input", src, status)
             or require_described(NAME, "indices", indices, status)):
         return status.code

@@ -6,14 +6,17 @@ from acl_cy._native.plan.plan cimport INDEX, Step, View
 
 
 cdef inline int64_t view_count(const Step* step) noexcept nogil:
-    return step.piece_count + (2 if step.engine == INDEX else 1)
+    return step.piece_count + step.operand_count + (2 if step.engine == INDEX else 1)
 
 
 cdef inline View* view_at(Step* step, int64_t i) noexcept nogil:
-    """The pieces' sources, then the destination, then any indices."""
+    """The pieces' sources, then the destination, then any operands or indices."""
     if i < step.piece_count:
         return &step.pieces[i].src
-    return &step.dst if i == step.piece_count else &step.lookup.indices
+    i -= step.piece_count + 1
+    if i < 0:
+        return &step.dst
+    return &step.operands[i] if i < step.operand_count else &step.lookup.indices
 
 
 cdef inline void swap_dimensions(Step* step, int a, int b) noexcept nogil:
@@ -66,12 +69,13 @@ cdef inline void merge_dimensions(Step* step, int low, int high) noexcept nogil:
 cdef inline void simplify(Step* step) noexcept nogil:
     """Drop unit dimensions, sort the rest by the destination's strides, and merge neighbours.
 
-    The step must not be empty. Afterwards the destination's strides are positive, except perhaps
-    along the axis of several pieces, and strides past the rank mean nothing.
+    All its views must have its shape, which must not be empty. Afterwards the destination's
+    strides are positive, except perhaps along the axis of several pieces, and strides past the rank
+    mean nothing.
     """
     cdef const int64_t* strides = step.dst.strides.bytes
     cdef int rank = 0, d, place
-    if step.piece_count == 1:
+    if step.piece_count <= 1:
         step.axis = -1
     for d in range(step.shape.rank):
         if step.shape.sizes[d] > 1:
@@ -94,7 +98,7 @@ cdef inline void simplify(Step* step) noexcept nogil:
             if place != d:
                 swap_dimensions(step, place, d)
     step.shape.rank = place + 1
+    step.axis = max(step.axis, 0)
     if step.piece_count == 1:
-        step.axis = 0
         step.pieces[0].start = 0
         step.pieces[0].end = step.shape.sizes[0]

@@ -7,17 +7,17 @@ the only lock, which also keeps the pool whole across a fork.
 
 import os
 
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.ref cimport Py_INCREF
 from libc.stdint cimport uint64_t, uintptr_t
+from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 from posix.mman cimport MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE
 from posix.mman cimport madvise, mmap, munmap
 from posix.stdlib cimport posix_memalign
 
-from libc.stdlib cimport free
-
+from acl_cy._native.core.arrays cimport PyArray_NewFromDescr, PyArray_Type
 from acl_cy._native.core.layout cimport element_count
 
 cdef extern from "numpy/arrayobject.h":
@@ -43,10 +43,6 @@ cdef extern from "numpy/arrayobject.h":
     ctypedef struct PyArrayObject_fields:
         PyObject* mem_handler
 
-    PyTypeObject PyArray_Type
-    cnp.ndarray PyArray_NewFromDescr(PyTypeObject* type, cnp.dtype stolen_dtype, int rank,
-                                     cnp.npy_intp* sizes, cnp.npy_intp* strides, void* data,
-                                     int flags, void* parent)
     int PyTraceMalloc_Track(unsigned domain, uintptr_t data, size_t size)
     int leading_zeros "__builtin_clzll"(uint64_t value)
 
