@@ -23,7 +23,7 @@ from acl_cy._native.cl.programs import ProgramCache
 from acl_cy._native.cl.storage import Allocator, Storage
 from acl_cy._native.cl.tensor import host_bytes
 from acl_cy._native.runtime.pool import pool_bytes
-from acl_cy.cl.compiler import build_engine, build_program
+from acl_cy.cl.compiler import build_engine, build_program, build_recipe
 from acl_cy.cl.device import Traits
 from acl_cy.cl.source import max_sources
 from acl_cy.cl.tensor import CLTensor
@@ -98,8 +98,10 @@ class CLBackend(Executor):
     def set_traits(self, traits: Traits) -> None:
         """Start afresh for a device like this."""
         build = partial(build_engine, self.context, self.device, traits)
+        cook = partial(build_recipe, self.context, self.device, traits)
         self.traits = traits
-        self.launcher = Launcher(self.queue, ProgramCache(build, max_sources(traits)))
+        self.launcher = Launcher(self.queue, ProgramCache(build, cook, max_sources(traits)))
+        self.launcher.group = traits.group
         self.set_features(traits)
 
     def set_queue(self, queue: pyopencl.CommandQueue) -> None:
@@ -147,6 +149,11 @@ class CLBackend(Executor):
         if source.size:
             self.transfers.upload(self.queue, storage.buffer, source)
         return storage
+
+    def start_upload(self, source: bytes) -> tuple[Storage, pyopencl.Event]:
+        """Dropping the event waits for the upload."""
+        storage = self.allocator.allocate(len(source))
+        return storage, pyopencl.enqueue_copy(self.queue, storage.buffer, source, is_blocking=False)
 
     def download(self, storage: Storage, start: int, end: int) -> Bytes:
         target = host_bytes(end - start)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pyopencl
 import pyopencl._cl
@@ -14,6 +14,7 @@ from acl_cy._native.cl.driver import Kernel, refuse_after_fork, set_entry_points
 from acl_cy._native.cl.programs import Kernels
 from acl_cy.cl.device import Traits
 from acl_cy.cl.element import Instruction
+from acl_cy.cl.recipe import Recipe
 from acl_cy.cl.source import KERNELS, Variant
 from acl_cy.core import DataType
 
@@ -45,6 +46,23 @@ def largest_group(kernel: pyopencl.Kernel, device: pyopencl.Device) -> int:
     return kernel.get_work_group_info(pyopencl.kernel_work_group_info.WORK_GROUP_SIZE, device)
 
 
+def engine_options(traits: Traits) -> list[str]:
+    return ["-cl-fp32-correctly-rounded-divide-sqrt"] if traits.divides_exactly else []
+
+
+def build_recipe(
+    context: pyopencl.Context,
+    device: pyopencl.Device,
+    traits: Traits,
+    write_recipe: Callable[..., Recipe],
+    *arguments: object,
+) -> Kernel:
+    recipe = write_recipe(traits, *arguments)
+    built = build_program(context, device, recipe.source(), engine_options(traits))
+    kernel = pyopencl.Kernel(built, recipe.name)
+    return Kernel(recipe.name, kernel, recipe.table_bytes, largest_group(kernel, device))
+
+
 def build_engine(
     context: pyopencl.Context,
     device: pyopencl.Device,
@@ -68,8 +86,7 @@ def build_engine(
         bool(index_swapped),
         program,
     )
-    options = ["-cl-fp32-correctly-rounded-divide-sqrt"] if traits.divides_exactly else []
-    built = build_program(context, device, variant.source(traits), options)
+    built = build_program(context, device, variant.source(traits), engine_options(traits))
     numbers = variant.numbers(traits)
 
     def wrap(name: str) -> Kernel:

@@ -5,6 +5,8 @@ Each `put_` function writes the struct of that name in the .cl files.
 
 from libc.string cimport memcmp, memset
 
+from acl_cy._native.cl.faults cimport Check
+from acl_cy._native.cl.job cimport is_unaligned, storage_of
 from acl_cy._native.cl.launch cimport (
     Launch,
     Operands,
@@ -32,7 +34,6 @@ from acl_cy._native.cl.programs cimport (
     set_program,
 )
 from acl_cy._native.cl.words cimport (
-    address_bits,
     join_elements,
     only_moves,
     split_elements,
@@ -40,7 +41,8 @@ from acl_cy._native.cl.words cimport (
     widest_word,
 )
 from acl_cy._native.core.layout cimport ceil_div, element_count, magnitude
-from acl_cy._native.plan.plan cimport INDEX, Piece
+from acl_cy._native.core.types cimport *
+from acl_cy._native.plan.plan cimport INDEX, Piece, View
 from acl_cy._native.plan.program cimport QUANTIZE
 from acl_cy._native.plan.simplify cimport simplify, swap_dimensions, view_at, view_count
 
@@ -60,10 +62,6 @@ cdef enum:
 
 
 # Variants
-
-cdef inline bint is_unaligned(const View* view, int rank, int64_t base_bits) noexcept:
-    return (address_bits(view, rank) | base_bits) & (view.element_size - 1) != 0
-
 
 cdef void describe(Variant* variant, const Job* job, Step* step, int sources) noexcept:
     """All of a step's Variant but its program."""

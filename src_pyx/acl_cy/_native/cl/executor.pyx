@@ -1,56 +1,73 @@
 """The OpenCL executor: gives a Plan's steps their buffers, and hands them to the engines."""
 
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.object cimport PyObject
 
 cimport acl_cy._native.core.tensor_info as python
 from acl_cy._native.cl.driver cimport refuse_after_fork
-from acl_cy._native.cl.engines cimport Job, check_indices, prepare_step, run_step, storage_of
+from acl_cy._native.cl.engines cimport check_indices, prepare_step, run_step
 from acl_cy._native.cl.faults cimport Check, FaultLog, collect_checks
+from acl_cy._native.cl.features cimport DOUBLE, EXACT_DIVISION, SUBNORMALS, feature_name, step_needs
+from acl_cy._native.cl.job cimport Job, storage_of
 from acl_cy._native.cl.launch cimport Launcher
 from acl_cy._native.cl.storage cimport Allocator, Storage
 from acl_cy._native.cl.tensor cimport DeviceTensor
+from acl_cy._native.cl.words cimport WIDEST_WORD
 from acl_cy._native.core.errors cimport fail
-from acl_cy._native.core.layout cimport element_count, set_dense_strides
+from acl_cy._native.core.layout cimport clear_shape, element_count, set_dense_strides
 from acl_cy._native.core.types cimport *
 from acl_cy._native.core.values cimport copy_quantization
-from acl_cy._native.plan.plan cimport (
-    INDEX,
-    INLINE_PIECES,
-    MAP,
-    Piece,
-    Plan,
-    Span,
-    Step,
-    View,
-    find_entry,
-    source_span,
-    span_of,
-)
-from acl_cy._native.plan.program cimport CONVERT, DEQUANTIZE, QUANTIZE, Instruction
+from acl_cy._native.plan.arena cimport take
+from acl_cy._native.plan.overlap cimport is_in_place, read_span
+from acl_cy._native.plan.plan cimport *
 from acl_cy._native.plan.simplify cimport simplify, view_at, view_count
 from acl_cy._native.runtime.backend cimport Backend, ITensor
 
-cdef extern from "<float.h>":
-    const float FLT_MIN
+cdef enum:
+    # A job's storages are these, then the pack's.
+    TEMPORARY_STORAGE
+    WORKSPACE_STORAGE
+    CONSTANTS_STORAGE
+    PACKED
+
+cdef enum:
+    MAX_CONSTANTS = 256
+    MAX_CONSTANT_BYTES = 16 << 20
+
+cdef Storage NOTHING = Storage.__new__(Storage)
+
+
+cdef int run_engine(Launcher launcher, Job* job, Step* step) except -1:
+    """Run a step that is not empty, and overlaps no input unless `job.in_place`."""
+    if step.engine in (MAP, INDEX):
+        return prepare_step(launcher, step) if job.rehearsal else run_step(launcher, job, step)
+    raise NotImplementedError(f"OpenCL has no engine number {<int>step.engine}")
+
+
+cdef inline bint follows_indices(const Step* step) noexcept:
+    """Whether a step needs a Check, which its `lookup` then describes."""
+    return step.engine == INDEX and step.lookup.index_count
 
 
 cdef class Executor(Backend):
-    """The native part of the OpenCL backend. `features` says what the device can do."""
+    """The native part of the OpenCL backend."""
 
     cdef public Allocator allocator
     cdef public Launcher launcher
     cdef readonly FaultLog faults
     cdef type tensor_type
-    cdef bint has_double, has_subnormals, divides_exactly
+    cdef int features
     cdef int64_t narrow_limit
+    cdef dict constants  # By their bytes, least recently used first: what `start_upload` gave.
 
     def __init__(self, str name, tensor_type, FaultLog faults not None):
         self.name, self.tensor_type, self.faults = name, tensor_type, faults
+        self.constants = {}
 
     def set_features(self, traits):
-        self.has_double, self.has_subnormals = traits.has_double, traits.has_subnormals
-        self.divides_exactly, self.narrow_limit = traits.divides_exactly, traits.narrow_limit
+        self.features = (DOUBLE * traits.has_double | SUBNORMALS * traits.has_subnormals
+                         | EXACT_DIVISION * traits.divides_exactly)
+        self.narrow_limit = traits.narrow_limit
 
     cdef ITensor empty(self, const TensorInfo* info, object dtype, ITensor like):
         cdef DeviceTensor tensor = <DeviceTensor>self.tensor_type.__new__(self.tensor_type)
@@ -62,176 +79,246 @@ cdef class Executor(Backend):
         tensor.hold(self.allocator.allocate(own.size), 0, False)
         return tensor
 
-    cdef const char* lacks(self, const Instruction* instruction) noexcept:
-        """The feature that an instruction needs and the device does not have, or NULL."""
-        cdef DataType a = instruction.operand_type, b = instruction.result_type
-        if instruction.opcode == CONVERT and F64 in (a, b):
-            if not self.has_double:
-                return "float64 arithmetic (cl_khr_fp64)"
-            if not self.has_subnormals and (F32 in (a, b) or BFLOAT16 in (a, b)):
-                return "float32 subnormals (CL_FP_DENORM)"
-        elif instruction.opcode in (DEQUANTIZE, QUANTIZE):
-            if not self.divides_exactly:
-                return "correctly rounded division (CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)"
-            if not self.has_subnormals and instruction.scale < 2 * FLT_MIN:
-                return "float32 subnormals (CL_FP_DENORM)"
-        return NULL
-
     cdef StatusCode check(self, const Plan* plan, Status* status) except? OK:
-        cdef const Piece* piece
-        cdef const char* feature
-        cdef int64_t s, p, i
-        for s in range(plan.step_count):
-            for p in range(plan.steps[s].piece_count):
-                piece = &plan.steps[s].pieces[p]
-                for i in range(piece.program.length):
-                    feature = self.lacks(&piece.program.instructions[i])
-                    if feature:
-                        return fail(status, UNSUPPORTED, "%s: these types need %s, which the "
-                                    "OpenCL device lacks", plan.name, feature)
+        cdef int missing = 0, s
+        if self.features != DOUBLE | SUBNORMALS | EXACT_DIVISION:
+            for s in range(plan.step_count):
+                missing |= step_needs(&plan.steps[s]) & ~self.features
+        if missing:
+            return fail(status, UNSUPPORTED, "%s: these types need %s, which the OpenCL device "
+                        "lacks", plan.name, feature_name(missing))
         return OK
 
     cdef int prepare(self, const Plan* plan) except -1:
-        cdef int s
+        """Build what the steps will need, if their buffers are aligned and not huge."""
+        cdef PyObject* storage = <PyObject*>NOTHING
+        cdef Job job = Job(&storage, <PyObject*>self.allocator, True, 0, False, False, 0, NULL)
+        cdef Step* step
+        cdef int64_t s, i
         refuse_after_fork()
         for s in range(plan.step_count):
-            prepare_step(self.launcher, &plan.steps[s])
+            step = &plan.steps[s]
+            for i in range(view_count(step)):
+                if view_at(step, i).slot != COORDINATES:
+                    view_at(step, i).slot = 0
+            if bytes_written(step):
+                if step.engine == COMPUTE:
+                    simplify(step)
+                run_engine(self.launcher, &job, step)
         return 0
 
     cdef int execute(self, Plan* plan, const TensorPack* pack, bint fresh_output) except -1:
-        cdef PyObject* few[INLINE_PIECES + 2]
-        cdef int64_t count
+        cdef Storage workspace = NOTHING, constants
+        cdef bint marked = False
         cdef Job job
-        cdef int s
+        cdef int64_t i
         refuse_after_fork()
-        for s in range(plan.step_count):
-            count = view_count(&plan.steps[s]) + 1  # One more for a temporary.
-            job.storages = few
-            if count > INLINE_PIECES + 2:
-                job.storages = <PyObject**>PyMem_Malloc(count * sizeof(PyObject*))
-                if job.storages == NULL:
-                    raise MemoryError(f"{plan.name.decode()}: no memory for {count} operands")
-            try:
-                self.execute_step(plan.name, &job, &plan.steps[s], pack, fresh_output)
-            finally:
-                if job.storages != few:
-                    PyMem_Free(job.storages)
-        return 0
+        job.allocator, job.rehearsal = <PyObject*>self.allocator, False
+        job.storages = <PyObject**>take(&plan.arena, (PACKED + pack.count) * sizeof(PyObject*))
+        if job.storages == NULL:
+            raise MemoryError(f"{plan.name.decode()}: no memory for {pack.count} operands")
+        for i in range(pack.count):
+            job.storages[PACKED + i] = <PyObject*>pack.entries[i].buffer
+            marked |= (<Storage>pack.entries[i].buffer).marks is not None
+        if plan.workspace_bytes:
+            workspace = self.allocator.allocate(plan.workspace_bytes)
+        constants = self.constants_of(plan) if plan.constant_bytes else NOTHING
+        job.storages[<int>WORKSPACE_STORAGE] = <PyObject*>workspace
+        job.storages[<int>CONSTANTS_STORAGE] = <PyObject*>constants
+        for i in range(plan.step_count):
+            bind_slots(plan.name, &plan.steps[i], pack)
+        if is_one_pass(plan):
+            return self.run_one_pass(plan, &job, fresh_output, marked)
+        return self.run_steps(plan, &job, pack.count, fresh_output, marked)
 
-    cdef int execute_step(self, const char* name, Job* job, Step* step, const TensorPack* pack,
-                          bint fresh_output) except -1:
-        cdef int64_t size = element_count(&step.shape) * step.dst.element_size
-        cdef bint marked = bind_storages(name, job, step, pack, size, self.narrow_limit)
+    cdef Storage constants_of(self, const Plan* plan):
+        content = PyBytes_FromStringAndSize(<const char*>plan.constants, plan.constant_bytes)
+        upload = self.constants.pop(content, None)
+        if upload is None:
+            upload = self.start_upload(content)
+            held = len(content) + sum(map(len, self.constants))
+            while self.constants and (len(self.constants) >= MAX_CONSTANTS
+                                      or held > MAX_CONSTANT_BYTES):
+                oldest = next(iter(self.constants))
+                held -= len(oldest)
+                del self.constants[oldest]
+        self.constants[content] = upload
+        return <Storage>(<tuple>upload)[0]
+
+    cdef int run_one_pass(self, Plan* plan, Job* job, bint fresh_output, bint marked) except -1:
+        """Overlap and marks go by the step's own views, which may cover only part of a tensor."""
+        cdef Step* step = plan.steps
+        cdef int64_t size = bytes_written(step), i
         cdef Storage output = storage_of(job, &step.dst)
         cdef Span written = span_of(&step.dst, &step.shape) if size else Span(0, 0)
-        cdef set checks = inherited_checks(job, step, size) if marked else None
-        cdef Check check = None
-        if step.engine == INDEX and step.lookup.index_count:
-            check = self.faults.reserve(name, &step.lookup)
-            job.check = <PyObject*>check
+        cdef set checks = set() if marked or follows_indices(step) else None
+        if marked:
+            for i in range(view_count(step)):
+                if view_at(step, i) != &step.dst and view_at(step, i).slot != COORDINATES:
+                    collect_checks(storage_of(job, view_at(step, i)),
+                                   read_span(step, i) if size else Span(0, 1LL << 62), checks)
+        self.run(plan.name, job, step, not fresh_output, checks)
+        return 0 if checks is None else self.mark(output, written, size, checks)
 
-        if size:
-            simplify(step)
-            if fresh_output or not overlaps_input(job, step, written):
-                run_step(self.launcher, job, step)
-            else:
-                self.run_overlapping(job, step, size)
-        elif check is not None:
-            check_indices(self.launcher, job, step)
-
-        if check is not None:
-            self.faults.submit(check)
-            checks = checks or set()
-            checks.add(check)
-        # An empty view of a larger buffer has no bytes to mark.
-        if checks is not None and (size or output.size == 0):
-            self.faults.mark(output, written, size, checks)
+    cdef int run_steps(self, Plan* plan, Job* job, int64_t tensors, bint fresh_output,
+                       bint marked) except -1:
+        """Every output depends on every input."""
+        cdef const TensorInfo* info
+        cdef set checks = set()
+        cdef int64_t i
+        if marked:
+            for i in range(plan.input_count):
+                collect_checks(<Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i]), checks)
+        _copies = None if fresh_output else [
+            self.copy_input(plan, job, i)
+            for i in range(plan.input_count) if is_overlapped(plan, job, tensors, i)]
+        for i in range(plan.step_count):
+            self.run(plan.name, job, &plan.steps[i], False, checks)
+        if marked or checks:
+            for i in range(plan.input_count, tensors):
+                info = &plan.infos[i]
+                self.mark(<Storage>job.storages[PACKED + i], tensor_span(info),
+                          element_count(&info.shape) * info.element_size, checks)
         return 0
 
-    cdef int run_overlapping(self, Job* job, Step* step, int64_t size) except -1:
-        """Give the result that reading all the inputs first would."""
-        if is_in_place(job, step):
-            job.in_place = True
-            return run_step(self.launcher, job, step) if step.pieces.program.length else 0
-        cdef Storage temporary = self.allocator.allocate(size)
-        cdef Step copy = step[0]
+    cdef inline int mark(self, Storage output, Span written, int64_t size, set checks) except -1:
+        # An empty view of a larger buffer has no bytes to mark.
+        return self.faults.mark(output, written, size, checks) if size or output.size == 0 else 0
+
+    cdef int run(self, const char* name, Job* job, Step* step, bint may_overlap,
+                 set checks) except -1:
+        """Run one step, and add any Check of its own to `checks`."""
+        cdef Check check = None
+        survey(job, step, self.narrow_limit)
+        if follows_indices(step):
+            check = self.faults.reserve(name, &step.lookup)
+            job.check = <PyObject*>check
+        if bytes_written(step):
+            if step.engine <= COMPUTE:
+                simplify(step)
+            if may_overlap and needs_temporary(job, step):
+                self.run_through_temporary(job, step)
+            elif not (job.in_place and step.engine == MAP and step.pieces.program.length == 0):
+                run_engine(self.launcher, job, step)
+        elif check is not None and step.engine == INDEX:
+            check_indices(self.launcher, job, step)
+        if check is not None:
+            self.faults.submit(check)
+            checks.add(check)
+        return 0
+
+    cdef int run_through_temporary(self, Job* job, Step* step) except -1:
+        cdef Storage temporary = self.allocator.allocate(bytes_written(step))
+        cdef TensorShape shape = step.shape
+        cdef View dst = step.dst
+        job.storages[<int>TEMPORARY_STORAGE] = <PyObject*>temporary
+        job.in_place = False
+        step.dst.slot, step.dst.offset = TEMPORARY_STORAGE, 0
+        set_dense_strides(&step.dst.strides, &shape, dst.element_size)
+        cdef View result = step.dst
+        run_engine(self.launcher, job, step)
+        return self.copy_view(job, &dst, &result, &shape)
+
+    cdef Storage copy_input(self, Plan* plan, Job* job, int64_t entry):
+        """Point all the views of an input at a copy, which the result keeps alive."""
+        cdef Span read = tensor_span(&plan.infos[entry])
+        cdef int64_t start = read.start & -WIDEST_WORD, s, i  # That keeps its alignment.
+        cdef Storage copy = self.allocator.allocate(read.end - start)
+        cdef TensorShape shape
+        cdef View src, dst
+        clear_shape(&shape, 1)
+        shape.sizes[0] = copy.size
+        src.slot, src.offset = PACKED + entry, start
+        src.data_type, src.byte_swapped, src.element_size = U8, False, 1
+        set_dense_strides(&src.strides, &shape, 1)
+        dst = src
+        dst.slot, dst.offset = TEMPORARY_STORAGE, 0
+        job.storages[dst.slot] = <PyObject*>copy
+        self.copy_view(job, &dst, &src, &shape)
+        job.storages[src.slot] = <PyObject*>copy
+        for s in range(plan.step_count):
+            for i in range(view_count(&plan.steps[s])):
+                if view_at(&plan.steps[s], i).slot == src.slot:
+                    view_at(&plan.steps[s], i).offset -= start
+        return copy
+
+    cdef int copy_view(self, Job* job, const View* dst, const View* src,
+                       const TensorShape* shape) except -1:
         cdef Piece piece
-        step.dst.slot, step.dst.offset = view_count(step), 0
-        job.storages[step.dst.slot] = <PyObject*>temporary
-        set_dense_strides(&step.dst.strides, &step.shape, step.dst.element_size)
-        piece.src, piece.program.length = step.dst, 0
-        copy.engine, copy.pieces, copy.piece_count = MAP, &piece, 1
-        run_step(self.launcher, job, step)
-        simplify(&copy)
-        return run_step(self.launcher, job, &copy)
+        cdef Step step
+        piece.src, piece.program.length = src[0], 0
+        step.engine, step.shape, step.dst = MAP, shape[0], dst[0]
+        step.pieces, step.piece_count, step.operand_count = &piece, 1, 0
+        return self.run(NULL, job, &step, False, None)
 
 
-cdef bint bind_storages(const char* name, Job* job, Step* step, const TensorPack* pack,
-                        int64_t size, int64_t narrow_limit) except -1:
-    """Fill in the job, and make each view's slot an index into it. Returns whether any is marked."""
+cdef inline int64_t bytes_written(const Step* step) noexcept:
+    return element_count(&step.shape) * step.dst.element_size
+
+
+cdef int bind_slots(const char* name, Step* step, const TensorPack* pack) except -1:
+    """Make each view's slot an index into the job's storages."""
     cdef const PackEntry* entry
     cdef View* view
-    cdef bint marked = False
-    cdef int64_t largest = size, i
+    cdef int64_t i
+    for i in range(view_count(step)):
+        view = view_at(step, i)
+        if view.slot in (WORKSPACE, CONSTANTS):
+            view.slot = WORKSPACE_STORAGE if view.slot == WORKSPACE else CONSTANTS_STORAGE
+        elif view.slot != COORDINATES:
+            entry = find_entry(pack, view.slot)
+            if entry == NULL:
+                raise ValueError(f"{name.decode()}: the pack has no tensor in slot {view.slot}")
+            view.slot = PACKED + (entry - pack.entries)
+    return 0
+
+
+cdef void survey(Job* job, Step* step, int64_t narrow_limit) noexcept:
+    """Fill in the part of a job that is for one step."""
+    cdef int64_t largest = bytes_written(step), i
+    cdef const View* view
+    cdef Span coordinates
     job.base_bits, job.in_place = 0, False
     for i in range(view_count(step)):
         view = view_at(step, i)
-        entry = find_entry(pack, view.slot)
-        if entry == NULL:
-            raise ValueError(f"{name.decode()}: the pack has no tensor in slot {view.slot}")
-        view.slot = i
-        job.storages[i] = <PyObject*>entry.buffer
-        job.base_bits |= (<Storage>entry.buffer).base
-        largest = max(largest, (<Storage>entry.buffer).size)
-        marked |= (<Storage>entry.buffer).marks is not None
-    if step.engine == INDEX:
+        if view.slot == COORDINATES:
+            coordinates = span_of(view, &step.shape)
+            largest = max(largest, coordinates.end, -coordinates.start)
+        else:
+            job.base_bits |= (<Storage>job.storages[view.slot]).base
+            largest = max(largest, (<Storage>job.storages[view.slot]).size)
+    if follows_indices(step):
         largest = max(largest, step.lookup.limit, step.lookup.index_count)
     job.wide = largest >= narrow_limit
-    return marked
 
 
-cdef set inherited_checks(const Job* job, const Step* step, int64_t size):
-    cdef set checks = set()
-    cdef Span everything = Span(0, 1LL << 62)
-    cdef const Piece* piece
-    cdef int64_t i
-    for i in range(step.piece_count):
-        piece = &step.pieces[i]
-        collect_checks(storage_of(job, &piece.src),
-                       source_span(step, piece) if size else everything, checks)
-    if step.engine == INDEX:
-        collect_checks(storage_of(job, &step.lookup.indices),
-                       span_of(&step.lookup.indices, &step.shape) if size else everything, checks)
-    return checks
+cdef inline bint share_bytes(Storage a, Span in_a, Storage b, Span in_b) noexcept:
+    return a.root == b.root and meet(Span(a.base + in_a.start, a.base + in_a.end),
+                                     Span(b.base + in_b.start, b.base + in_b.end))
 
 
-cdef bint overlaps_input(const Job* job, const Step* step, Span written) noexcept:
+cdef bint needs_temporary(Job* job, Step* step) noexcept:
+    """Whether a one-pass step might overwrite what it has yet to read. Sets `job.in_place`."""
     cdef Storage output = storage_of(job, &step.dst), source
+    cdef Span written = span_of(&step.dst, &step.shape)
+    cdef const View* view
     cdef int64_t i
-    for i in range(step.piece_count):
-        source = storage_of(job, &step.pieces[i].src)
-        if source.root == output.root and meet(output, written, source,
-                                               source_span(step, &step.pieces[i])):
+    for i in range(view_count(step)):
+        view = view_at(step, i)
+        if view.slot != COORDINATES:
+            source = storage_of(job, view)
+            if share_bytes(output, written, source, read_span(step, i)):
+                if source.handle != output.handle or not is_in_place(step, view):
+                    return True
+                job.in_place = True
+    return False
+
+
+cdef bint is_overlapped(const Plan* plan, const Job* job, int64_t tensors, int64_t entry) noexcept:
+    """Whether any output overlaps an input."""
+    cdef int64_t i
+    for i in range(plan.input_count, tensors):
+        if share_bytes(<Storage>job.storages[PACKED + entry], tensor_span(&plan.infos[entry]),
+                       <Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i])):
             return True
-    if step.engine != INDEX:
-        return False
-    source = storage_of(job, &step.lookup.indices)
-    return source.root == output.root and meet(output, written, source,
-                                               span_of(&step.lookup.indices, &step.shape))
-
-
-cdef inline bint meet(Storage a, Span in_a, Storage b, Span in_b) noexcept:
-    """For storages with one root."""
-    return a.base + in_a.start < b.base + in_b.end and b.base + in_b.start < a.base + in_a.end
-
-
-cdef bint is_in_place(const Job* job, const Step* step) noexcept:
-    """Whether each element is written just where it was read."""
-    cdef const View* src = &step.pieces.src
-    cdef int d
-    for d in range(step.shape.rank):
-        if src.strides.bytes[d] != step.dst.strides.bytes[d]:
-            return False
-    return (step.engine == MAP and step.piece_count == 1 and src.offset == step.dst.offset
-            and src.element_size == step.dst.element_size
-            and storage_of(job, src).handle == storage_of(job, &step.dst).handle)
+    return False

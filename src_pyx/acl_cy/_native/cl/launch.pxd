@@ -29,6 +29,7 @@ cdef class Launcher:
     cdef void* queue_handle
     cdef readonly ProgramCache programs
     cdef public object tuner
+    cdef public int group  # The work-group size that suits the device.
     cdef readonly int64_t count
     cdef int submit(self, Kernel kernel, Launch* launch, int64_t items, int64_t group,
                     bint tunable) except -1

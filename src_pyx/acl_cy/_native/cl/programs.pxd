@@ -35,11 +35,12 @@ cdef class Kernels:
 
 @cython.final
 cdef class ProgramCache:
-    cdef object build
+    cdef object build, cook
     cdef dict built
     cdef readonly int64_t builds
     cdef int max_sources
     cdef Kernels find(self, Variant* variant, int narrowest_word)
+    cdef Kernel kernel(self, tuple key)
     cdef int sources_for(self, int64_t pieces) noexcept
 
 

@@ -53,10 +53,10 @@ cdef class Kernels:
 
 @cython.final
 cdef class ProgramCache:
-    """`build` turns a Variant's fields into Kernels."""
+    """`build` turns a Variant's fields into Kernels, and `cook` a key of `kernel` into a Kernel."""
 
-    def __cinit__(self, build, int max_sources):
-        self.build = build
+    def __cinit__(self, build, cook, int max_sources):
+        self.build, self.cook = build, cook
         self.built = {}
         self.max_sources = min(max_sources, <int>MAX_SOURCES)
 
@@ -67,6 +67,14 @@ cdef class ProgramCache:
         """Arguments cost time at each launch, used or not, so kernels come in a few sizes."""
         return min(1 if pieces == 1 else 8 if pieces <= 8 else 32 if pieces <= 32 else MAX_SOURCES,
                    self.max_sources)
+
+    cdef Kernel kernel(self, tuple key):
+        """The key is a function that returns a Recipe, then its arguments after the Traits."""
+        found = self.built.get(key)
+        if found is None:
+            found = <Kernel?>self.cook(*key)
+            remember(self, key, found)
+        return <Kernel>found
 
     cdef Kernels find(self, Variant* variant, int narrowest_word):
         """A copy moves the widest words that its shape allows, so all from `narrowest_word` up are
@@ -91,8 +99,13 @@ cdef Kernels add(ProgramCache cache, const Variant* variant):
     cdef Kernels kernels = <Kernels?>cache.build(
         variant.sources, variant.word, variant.unaligned, variant.wide, variant.index_type,
         variant.index_swapped, instructions)
-    cache.built[key_of(variant)] = kernels
+    remember(cache, key_of(variant), kernels)
+    return kernels
+
+
+cdef int remember(ProgramCache cache, object key, object program) except -1:
+    cache.built[key] = program
     cache.builds += 1
     if len(cache.built) > MAX_PROGRAMS:
         del cache.built[next(iter(cache.built))]
-    return kernels
+    return 0

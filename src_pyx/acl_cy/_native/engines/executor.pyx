@@ -9,6 +9,7 @@ from acl_cy._native.core.layout cimport element_count, set_dense_strides
 from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
 from acl_cy._native.plan.arena cimport take
+from acl_cy._native.plan.overlap cimport is_in_place, read_span
 from acl_cy._native.plan.plan cimport *
 from acl_cy._native.plan.program cimport Program
 from acl_cy._native.plan.simplify cimport simplify, view_at, view_count
@@ -38,30 +39,14 @@ cdef inline StatusCode bind_addresses(const Plan* plan, Step* step, const Tensor
     return OK
 
 
-cdef inline bint is_in_place(const Step* step, const View* src) noexcept nogil:
-    """Whether each element is written just where it was read."""
-    cdef int d
-    for d in range(step.shape.rank):
-        if src.strides.bytes[d] != step.dst.strides.bytes[d]:
-            return False
-    return src.offset == step.dst.offset and src.element_size == step.dst.element_size
-
-
-cdef inline bint needs_temporary(const Step* step) noexcept nogil:
+cdef inline bint needs_temporary(Step* step) noexcept nogil:
     """Whether a one-pass step might overwrite what it has yet to read."""
     cdef Span written = span_of(&step.dst, &step.shape)
-    cdef const View* view
     cdef int64_t i
-    for i in range(step.piece_count):
-        if meet(written, source_span(step, &step.pieces[i])):
-            return (step.engine == INDEX or step.piece_count > 1
-                    or not is_in_place(step, &step.pieces.src))
-    for i in range(step.operand_count):
-        view = &step.operands[i]
-        if (view.slot != COORDINATES and meet(written, span_of(view, &step.shape))
-                and not is_in_place(step, view)):
+    for i in range(view_count(step)):
+        if meet(written, read_span(step, i)) and not is_in_place(step, view_at(step, i)):
             return True
-    return step.engine == INDEX and meet(written, span_of(&step.lookup.indices, &step.shape))
+    return False
 
 
 cdef void map_view(const View* dst, const View* src, const TensorShape* shape,
