@@ -33,9 +33,9 @@ INSTRUCTION_SETS = {
 COMMON_FLAGS = ["-O2", "-g0", "-fno-strict-aliasing", "-fvisibility=hidden"]
 # Kernels rely on inlining to fold their constant arguments, and small calls to stay cheap.
 COMMON_FLAGS += ["-DCYTHON_INLINE=inline __attribute__((always_inline))"]
-# Neither flag changes a value: one forbids fused multiply-adds that the source does not ask for,
-# the other lets a loop with a comparison in it become vector code.
-KERNEL_FLAGS = ["-O3", "-ffp-contract=off", "-fno-trapping-math"]
+# No flag here changes a value. The first forbids fused multiply-adds that the source does not ask
+# for, and the others let a loop with a comparison or a square root become vector code.
+KERNEL_FLAGS = ["-O3", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
 OPENMP_FLAGS = ["-fopenmp"]
 OPENMP_PROBE = "#include <omp.h>\nint main(void) { return !omp_get_max_threads(); }\n"
 NUMPY_MACROS = [

@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport element_count, set_dense_strides
+from acl_cy._native.engines.compute cimport run_compute
 from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
 from acl_cy._native.plan.arena cimport take
@@ -73,6 +74,8 @@ cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_outpu
     if step.engine == MAP:
         run_map(step, max_threads)
         return OK
+    if step.engine == COMPUTE:
+        return run_compute(name, step, max_threads, status)
     if step.engine == INDEX:
         if run_index(name, step, fresh_output, max_threads, status):
             return status.code

@@ -216,7 +216,7 @@ cdef StatusCode check_indices(const char* name, const Step* step, int max_thread
     widen_tiles(&job.tiling, job.along, 1, INDEX_CHUNK)
     job.tiling.writing = CACHED
     job.tiling.traffic = element_count(&distinct.shape) * 8
-    job.tiling.nanoseconds = job.tiling.traffic // 48
+    job.tiling.nanoseconds = streaming_time(job.tiling.traffic)
     run_tiles(check_tile, &job, &job.tiling, max_threads)
     if not job.failed:
         return OK
@@ -236,7 +236,7 @@ cdef StatusCode run_index(const char* name, const Step* step, bint fresh_output,
     cdef Job job
     choose_dimensions(&job, step)
     job.tiling.traffic = 2 * size + step.lookup.index_count * step.lookup.indices.element_size
-    job.tiling.nanoseconds = job.tiling.traffic // 48 + (
+    job.tiling.nanoseconds = streaming_time(job.tiling.traffic) + (
         count // 2 if job.across == NO_DIMENSION else step.lookup.index_count)
     cdef bint in_order = job.across == 0 and (
         step.pieces[0].src.strides.bytes[0] == step.dst.strides.bytes[0] == step.dst.element_size)

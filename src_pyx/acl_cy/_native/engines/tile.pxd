@@ -36,6 +36,10 @@ cdef inline int64_t far_row(int64_t size) noexcept nogil:
     return min(STRIP_BYTES * size // SEGMENT, 3072)
 
 
+cdef inline Grid packed(char* start, int64_t width, int64_t size) noexcept nogil:
+    return Grid(start, size, width * size, size)
+
+
 cdef inline Grid grid_at(const Grid* grid, int64_t x, int64_t y) noexcept nogil:
     return Grid(grid.start + x * grid.step + y * grid.pitch, grid.step, grid.pitch, grid.size)
 

@@ -91,10 +91,6 @@ cdef inline bint suits_kernel(const Grid* grid, int64_t width, int64_t rows) noe
     return width * rows >= GROUP and is_packed(grid, width, rows)
 
 
-cdef inline Grid packed(char* start, int64_t width, int64_t size) noexcept nogil:
-    return Grid(start, size, width * size, size)
-
-
 cdef inline void run_stage(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
                            const Stage* stage, bint streams) noexcept nogil:
     cdef Rows shape = Rows(width, rows, dst.pitch, src.pitch, streams)

@@ -65,6 +65,11 @@ cdef inline int64_t stride_along(const Strides* strides, int d) noexcept nogil:
     return 0 if d == NO_DIMENSION else strides.bytes[d]
 
 
+cdef inline int64_t streaming_time(int64_t traffic) noexcept nogil:
+    """About how many nanoseconds one thread takes over this many bytes in its cache."""
+    return traffic // 48
+
+
 cdef inline Writing choose_writing(const Tiling* tiling, int64_t run) noexcept nogil:
     """`run` is the bytes that a kernel writes in a row. BUFFERED still needs `can_buffer`."""
     if tiling.traffic <= CACHE_BYTES:

@@ -1,9 +1,6 @@
 """Conversions between the types that C has: one loop, and one line for each operation."""
 
-from libc.stdint cimport uintptr_t
-
-from acl_cy.simd cimport *
-
+include "groups.pxi"
 include "scalar.pxi"
 
 ctypedef fused Source:
@@ -30,22 +27,7 @@ ctypedef fused Target:
     float
     double
 
-ctypedef fused Bits:
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
-
 ctypedef void (*Kernel)(void*, const void*, const Rows*, const Stage*) noexcept nogil
-
-cdef extern from *:
-    # Elements per iteration: whole vectors of any type, and more than GCC unrolls before it
-    # looks for vector code.
-    enum:
-        LENGTH "(SIMD_BYTES < 32 ? 32 : SIMD_BYTES)"
-
-cdef enum:
-    PREFETCH_BYTES = 2048
 
 GROUP = LENGTH
 cdef Kernel kernels[DATA_TYPE_COUNT][DATA_TYPE_COUNT]
@@ -97,17 +79,6 @@ cdef inline Real to_real(Operation operation, Source x, Real _kind,
         return double_to_odd_float(x) if operation == TO_ODD else <Real>x
 
 
-cdef inline void narrow(char* dst, const int32_t* lanes, int size) noexcept nogil:
-    """GCC's own narrowing takes three times the instructions."""
-    cdef vbytes v[4]
-    cdef int i, j
-    for i in range(LENGTH * size // SIMD_BYTES):
-        for j in range(4 // size):
-            v[j] = simd_load(lanes + (i * 4 // size + j) * SIMD_LANES)
-        simd_store(dst + i * SIMD_BYTES,
-                   simd_narrow4(v[0], v[1], v[2], v[3]) if size == 1 else simd_narrow2(v[0], v[1]))
-
-
 cdef inline void convert_group(Operation operation, Target* results, const Source* values,
                                Constants constants) noexcept nogil:
     cdef int32_t lanes[LENGTH]
@@ -128,25 +99,14 @@ cdef inline void convert_group(Operation operation, Target* results, const Sourc
             lanes[i] = <int32_t>to_integer(operation, values[i], <Target>0, constants)
             if lowest(<Target>0) < 0 or operation == PLAIN and Source in Integer:
                 lanes[i] &= 0xff if sizeof(Target) == 1 else 0xffff
-        narrow(<char*>results, lanes, sizeof(Target))
+        narrow(results, lanes, sizeof(Target))
     else:
         for i in range(LENGTH):
             results[i] = <Target>to_integer(operation, values[i], <Target>0, constants)
 
 
-cdef inline void copy_vectors(void* dst, const void* src, int size, bint streams) noexcept nogil:
-    cdef int i
-    for i in range(size // SIMD_BYTES):
-        if streams:
-            simd_stream(<char*>dst + i * SIMD_BYTES, simd_load(<const char*>src + i * SIMD_BYTES))
-        else:
-            simd_store(<char*>dst + i * SIMD_BYTES, simd_load(<const char*>src + i * SIMD_BYTES))
-
-
 cdef inline void sweep(Operation operation, Target* dst, const Source* src, const Rows* rows,
                        const Stage* stage) noexcept nogil:
-    """Groups overlap at the ends of a row, so there is no head or tail to treat apart."""
-    # Local arrays are known to be aligned and apart. They stay in registers.
     cdef Source values[LENGTH]
     cdef Target results[LENGTH]
     cdef Rows shape = rows[0]
@@ -156,26 +116,22 @@ cdef inline void sweep(Operation operation, Target* dst, const Source* src, cons
         constants.bounds = Range(zero + lowest(<Target>0), zero + (
             highest(<Target>0) - unreachable(<Source>0, <Target>0)), zero)
 
-    cdef int64_t last = shape.width - LENGTH, at, step, line, ahead = PREFETCH_BYTES
+    cdef int64_t ahead = PREFETCH_BYTES
+    cdef Sweep at
     if shape.count > 1 and shape.width * <int64_t>sizeof(Source) < 2 * PREFETCH_BYTES:
         ahead = shape.src_pitch * 4
     for _ in range(shape.count):
-        at = 0
-        step = LENGTH - <uintptr_t>dst % SIMD_BYTES // sizeof(Target)  # To an aligned target.
+        at = start_sweep(dst, sizeof(Target), shape.width, shape.streams)
         while True:
-            for line in range((LENGTH * <int>sizeof(Source) + 63) // 64):
-                simd_prefetch(<const char*>(src + at) + ahead + line * 64)
-            if SIMD_HAS_F16 and operation == FROM_F16:
-                convert_group(operation, &results[0], src + at, constants)
+            if SIMD_HAS_F16 and operation == FROM_F16:  # It loads half a vector at a time.
+                prefetch_group(<const char*>(src + at.at) + ahead, sizeof(values))
+                convert_group(operation, &results[0], src + at.at, constants)
             else:
-                copy_vectors(values, src + at, sizeof(values), False)
+                load_group(values, src + at.at, sizeof(values), ahead)
                 convert_group(operation, &results[0], &values[0], constants)
-            copy_vectors(dst + at, results, sizeof(results),
-                         shape.streams and <uintptr_t>(dst + at) % SIMD_BYTES == 0)
-            if at == last:
+            store_group(&at, dst + at.at, results, sizeof(results))
+            if not next_group(&at):
                 break
-            at = min(at + step, last)
-            step = LENGTH
         dst = <Target*>(<char*>dst + shape.dst_pitch)
         src = <const Source*>(<const char*>src + shape.src_pitch)
 

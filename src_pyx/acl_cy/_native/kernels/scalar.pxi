@@ -24,6 +24,12 @@ ctypedef fused Integer:
     uint64_t
     int64_t
 
+ctypedef fused Bits:
+    uint8_t
+    uint16_t
+    uint32_t
+    uint64_t
+
 ctypedef fused Real:
     float
     double
