@@ -3,7 +3,10 @@
 
 #define SIMD_BYTES 64
 #define SIMD_HAS_F16 1
+#define SIMD_HAS_FMA 1
+#define SIMD_HAS_PARTIAL 1
 #define SIMD_HAS_INT64_FLOAT 1
+#define SIMD_X86(name) _mm512_##name
 #include "x86.h"
 
 SIMD_WORD void simd_stream(void *to, vbytes v) { _mm512_stream_si512((__m512i *)to, (__m512i)v); }
@@ -58,3 +61,53 @@ SIMD_WORD vbytes simd_narrow4(vbytes a, vbytes b, vbytes c, vbytes d) {
                                          _mm512_packus_epi32((__m512i)c, (__m512i)d));
     return (vbytes)_mm512_permutexvar_epi32(order, packed);
 }
+
+SIMD_WORD vf32 simd_round_f32(vf32 v) { return _mm512_roundscale_ps(v, _MM_FROUND_TO_NEAREST_INT); }
+
+SIMD_WORD vf64 simd_widen_low(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
+SIMD_WORD vf64 simd_widen_high(vf32 v) { return _mm512_cvtps_pd(_mm512_extractf32x8_ps(v, 1)); }
+
+SIMD_WORD vf32 simd_narrow_f64(vf64 a, vf64 b) {
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(a)), _mm512_cvtpd_ps(b), 1);
+}
+
+SIMD_WORD vf32 simd_load_some_f32(const void *from, int count, vf32 rest) {
+    return _mm512_mask_loadu_ps(rest, (1u << count) - 1, from);
+}
+
+SIMD_WORD void simd_store_some_f32(void *to, int count, vf32 v) {
+    _mm512_mask_storeu_ps(to, (1u << count) - 1, v);
+}
+
+typedef __mmask16 vmask32;
+typedef __mmask8 vmask64;
+
+SIMD_WORD vmask32 simd_equal_f32(vf32 a, vf32 b) { return _mm512_cmpeq_ps_mask(a, b); }
+SIMD_WORD vmask32 simd_less_f32(vf32 a, vf32 b) { return _mm512_cmplt_ps_mask(a, b); }
+SIMD_WORD vmask32 simd_less_equal_f32(vf32 a, vf32 b) { return _mm512_cmple_ps_mask(a, b); }
+SIMD_WORD vmask32 simd_is_nan_f32(vf32 v) { return _mm512_cmpunord_ps_mask(v, v); }
+
+SIMD_WORD vmask64 simd_equal_f64(vf64 a, vf64 b) { return _mm512_cmpeq_pd_mask(a, b); }
+SIMD_WORD vmask64 simd_less_f64(vf64 a, vf64 b) { return _mm512_cmplt_pd_mask(a, b); }
+SIMD_WORD vmask64 simd_less_equal_f64(vf64 a, vf64 b) { return _mm512_cmple_pd_mask(a, b); }
+SIMD_WORD vmask64 simd_is_nan_f64(vf64 v) { return _mm512_cmpunord_pd_mask(v, v); }
+
+SIMD_WORD vmask32 simd_equal_i32(vi32 a, vi32 b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+SIMD_WORD vmask32 simd_less_i32(vi32 a, vi32 b) {
+    return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+SIMD_WORD vf32 simd_select_f32(vmask32 m, vf32 a, vf32 b) { return _mm512_mask_blend_ps(m, b, a); }
+SIMD_WORD vf64 simd_select_f64(vmask64 m, vf64 a, vf64 b) { return _mm512_mask_blend_pd(m, b, a); }
+
+SIMD_WORD vi32 simd_select_i32(vmask32 m, vi32 a, vi32 b) {
+    return (vi32)_mm512_mask_blend_epi32(m, (__m512i)b, (__m512i)a);
+}
+
+SIMD_WORD int simd_any32(vmask32 m) { return m != 0; }
+SIMD_WORD int simd_any64(vmask64 m) { return m != 0; }
+SIMD_WORD int simd_all32(vmask32 m) { return m == 0xffff; }
+SIMD_WORD int simd_all64(vmask64 m) { return m == 0xff; }

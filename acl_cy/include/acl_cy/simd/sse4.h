@@ -3,8 +3,12 @@
 
 #define SIMD_BYTES 16
 #define SIMD_HAS_F16 0
+#define SIMD_HAS_FMA 0
+#define SIMD_HAS_PARTIAL 0
 #define SIMD_HAS_INT64_FLOAT 0
+#define SIMD_X86(name) _mm_##name
 #include "x86.h"
+#include "lane_masks.h"
 
 SIMD_WORD void simd_stream(void *to, vbytes v) { _mm_stream_si128((__m128i *)to, (__m128i)v); }
 
@@ -37,4 +41,13 @@ SIMD_WORD vbytes simd_narrow2(vbytes a, vbytes b) {
 
 SIMD_WORD vbytes simd_narrow4(vbytes a, vbytes b, vbytes c, vbytes d) {
     return (vbytes)_mm_packus_epi16((__m128i)simd_narrow2(a, b), (__m128i)simd_narrow2(c, d));
+}
+
+SIMD_WORD vf32 simd_round_f32(vf32 v) { return _mm_round_ps(v, _MM_FROUND_TO_NEAREST_INT); }
+
+SIMD_WORD vf64 simd_widen_low(vf32 v) { return _mm_cvtps_pd(v); }
+SIMD_WORD vf64 simd_widen_high(vf32 v) { return _mm_cvtps_pd(_mm_movehl_ps(v, v)); }
+
+SIMD_WORD vf32 simd_narrow_f64(vf64 a, vf64 b) {
+    return _mm_movelh_ps(_mm_cvtpd_ps(a), _mm_cvtpd_ps(b));
 }
