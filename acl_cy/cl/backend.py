@@ -25,7 +25,6 @@ from acl_cy._native.cl.tensor import host_bytes
 from acl_cy._native.runtime.pool import pool_bytes
 from acl_cy.cl.compiler import build_engine, build_program, build_recipe
 from acl_cy.cl.device import Traits
-from acl_cy.cl.source import max_sources
 from acl_cy.cl.tensor import CLTensor
 from acl_cy.cl.transfer import Bytes, Transfers, map_buffer
 
@@ -87,26 +86,26 @@ class CLBackend(Executor):
         self.transfers = Transfers(self.device)
         self.mapping_lock = threading.Lock()
         self.build = lru_cache(MAX_USER_PROGRAMS)(partial(build_program, self.context, self.device))
-        self.allocator = new_allocator(queue)
-        self.set_traits(Traits.of(self.device))
+        self.set_traits(Traits.of(self.device), queue)
 
     @property
     def queue(self) -> pyopencl.CommandQueue:
         refuse_after_fork()
         return self.allocator.queue
 
-    def set_traits(self, traits: Traits) -> None:
+    def set_traits(self, traits: Traits, queue: pyopencl.CommandQueue | None = None) -> None:
         """Start afresh for a device like this."""
         build = partial(build_engine, self.context, self.device, traits)
         cook = partial(build_recipe, self.context, self.device, traits)
         self.traits = traits
-        self.launcher = Launcher(self.queue, ProgramCache(build, cook, max_sources(traits)))
+        self.allocator = new_allocator(queue or self.queue, traits)
+        self.launcher = Launcher(self.queue, ProgramCache(build, cook))
         self.launcher.group = traits.group
         self.set_features(traits)
 
     def set_queue(self, queue: pyopencl.CommandQueue) -> None:
         if queue != self.queue:
-            allocator = new_allocator(queue)
+            allocator = new_allocator(queue, self.traits)
             self.queue.finish()
             self.allocator = allocator
             self.launcher.set_queue(queue)
@@ -137,28 +136,38 @@ class CLBackend(Executor):
     def zeros(self, size: int) -> Storage:
         storage = self.allocator.allocate(size)
         if size:
-            pyopencl.enqueue_fill_buffer(self.queue, storage.buffer, np.uint8(0), 0, size)
+            pyopencl.enqueue_fill_buffer(self.queue, storage.buffer, np.uint8(0), storage.start, size)
         return storage
 
     def copy(self, target: Storage, source: Storage) -> None:
         if source.size:
-            pyopencl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=source.size)
+            pyopencl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=source.size, src_offset=source.start, dst_offset=target.start)
+
+    def export(self, storage: Storage) -> Any:
+        """The storage as a whole buffer, which owns it. A cell first moves out of its slab."""
+        refuse_after_fork()
+        with self.mapping_lock:
+            if storage.is_cell:
+                alone = self.allocator.allocate_alone(storage.size)
+                self.copy(alone, storage)
+                storage.trade_places(alone)
+        return storage.buffer
 
     def upload(self, source: Bytes) -> Storage:
         storage = self.allocator.allocate(source.size)
         if source.size:
-            self.transfers.upload(self.queue, storage.buffer, source)
+            self.transfers.upload(self.queue, storage.buffer, storage.start, source)
         return storage
 
     def start_upload(self, source: bytes) -> tuple[Storage, pyopencl.Event]:
         """Dropping the event waits for the upload."""
-        storage = self.allocator.allocate(len(source))
+        storage = self.allocator.allocate_alone(len(source))
         return storage, pyopencl.enqueue_copy(self.queue, storage.buffer, source, is_blocking=False)
 
     def download(self, storage: Storage, start: int, end: int) -> Bytes:
         target = host_bytes(end - start)
         if target.size:
-            self.transfers.download(self.queue, target, storage.buffer, start)
+            self.transfers.download(self.queue, target, storage.buffer, storage.start + start)
         return target
 
     def share(self, memory: Bytes) -> Storage:
@@ -201,7 +210,7 @@ class CLBackend(Executor):
         with self.mapping_lock:
             if not storage.map_count:
                 in_place = storage.is_host_memory or self.device.type == pyopencl.device_type.CPU
-                if in_place and storage.size:
+                if in_place and storage.size and not storage.is_cell:
                     storage.mapping = map_buffer(queue, storage.buffer, writable)
                 else:
                     storage.mapping = self.download(storage, 0, storage.size)
@@ -219,7 +228,7 @@ class CLBackend(Executor):
                 if isinstance(memory.base, pyopencl.MemoryMap):
                     memory.base.release(queue)
                 elif memory.size and memory.flags.writeable:
-                    self.transfers.upload(queue, storage.buffer, memory)
+                    self.transfers.upload(queue, storage.buffer, storage.start, memory)
             storage.map_count -= 1
 
     def _drain(self) -> None:
@@ -235,10 +244,10 @@ class CLBackend(Executor):
         return bytes(faults)
 
 
-def new_allocator(queue: pyopencl.CommandQueue) -> Allocator:
+def new_allocator(queue: pyopencl.CommandQueue, traits: Traits) -> Allocator:
     if queue.properties & pyopencl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE:
         raise ValueError("the queue is out-of-order; acl_cy needs an in-order one")
     capped = os.environ.get("ACL_CY_POOL_BYTES")
     idle_limit = pool_bytes()[1] if capped else queue.device.global_mem_size // 4
     pool = pyopencl.tools.MemoryPool(pyopencl.tools.ImmediateAllocator(queue))
-    return Allocator(queue, pool, idle_limit)
+    return Allocator(queue, pool, traits.largest_cell, idle_limit)

@@ -67,7 +67,7 @@ def build_engine(
     context: pyopencl.Context,
     device: pyopencl.Device,
     traits: Traits,
-    sources: int,
+    pieces: int,
     word: int,
     unaligned: int,
     wide: int,
@@ -78,7 +78,7 @@ def build_engine(
     """What a ProgramCache calls, with the fields of a Variant."""
     program = [Instruction.decode(fields) for fields in instructions]
     variant = Variant(
-        sources,
+        pieces,
         word,
         bool(unaligned),
         bool(wide),

@@ -74,16 +74,18 @@ class Traits:
     argument_bytes: int  # What all of a kernel's arguments may add up to.
     group: int  # The work-group size, unless a tuner knows better.
     unroll: int  # The packs that a work-item keeps in flight.
+    largest_cell: int  # Tensors up to this size share buffers.
     narrow_limit: int = 1 << 31  # Buffers from this size need 64-bit offsets.
 
     @classmethod
     def of(cls, device: pyopencl.Device) -> Traits:
-        floats = device.single_fp_config
+        floats, is_discrete = device.single_fp_config, not device.host_unified_memory
         return cls(
             has_double="cl_khr_fp64" in device.extensions.split(),
             has_subnormals=bool(floats & device_fp_config.DENORM),
             divides_exactly=bool(floats & device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT),
             argument_bytes=device.max_parameter_size,
             group=1 << (min(256, device.max_work_group_size).bit_length() - 1),
-            unroll=4 if device.type & device_type.GPU else 1,
+            unroll=2 if device.type & device_type.GPU else 1,
+            largest_cell=1 << 20 if device.type == device_type.GPU and is_discrete else 0,
         )

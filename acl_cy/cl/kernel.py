@@ -173,7 +173,7 @@ def tensor_arguments(view: View, window: Window) -> tuple[Any, ...]:
     steps = np.zeros(4, np.int64)
     for d, stride in enumerate(strides[:RANGE_RANK]):
         steps[d] = window[d].step * stride
-    return view.storage.buffer, np.int64(offset), steps
+    return view.storage.buffer, np.int64(view.storage.start + offset), steps
 
 
 class ICLSimpleFunction:

@@ -38,20 +38,11 @@ def read_source(name: str) -> str:
     return f'#line 1 "{name}.cl"\n' + (files("acl_cy.cl") / "kernels" / f"{name}.cl").read_text()
 
 
-def argument_bytes(traits: Traits) -> int:
-    return min(traits.argument_bytes, ARGUMENT_LIMIT)
-
-
-def max_sources(traits: Traits) -> int:
-    """A quarter of the room for arguments goes to the buffers, and the rest to their table."""
-    return min(argument_bytes(traits) // (4 * POINTER_BYTES), SOURCE_LIMIT)
-
-
 @dataclass(frozen=True)
 class Variant:
     """All that an engine's program is specialised on. See the struct in programs.pxd."""
 
-    sources: int
+    pieces: int
     word: int
     unaligned: bool
     wide: bool
@@ -63,7 +54,7 @@ class Variant:
     def engine(self) -> str:
         if self.index_type != DataType.UNKNOWN:
             return "index"
-        return "map" if self.sources == 1 else "join"
+        return "map" if self.pieces == 1 else "join"
 
     @property
     def offset_bytes(self) -> int:
@@ -73,7 +64,7 @@ class Variant:
         """A name for the tuner's table."""
         parts = [*map(str, self.program)] or [f"move-{self.word}"]
         parts += [self.index_type.name] * (self.engine == "index")
-        parts += [f"{self.sources}-sources"] * (self.engine == "join")
+        parts += [f"{self.pieces}-pieces"] * (self.engine == "join")
         return " ".join(parts + ["unaligned"] * self.unaligned + ["wide"] * self.wide)
 
     def numbers(self, traits: Traits) -> dict[str, int]:
@@ -81,7 +72,8 @@ class Variant:
         src_size = self.word or TYPES[self.program[0].operand].size
         dst_size = self.word or TYPES[self.program[-1].result].size
         lanes = 1 if self.unaligned else PACK_BYTES // max(src_size, dst_size)
-        room = argument_bytes(traits) - (self.sources + 3) * POINTER_BYTES
+        sources = min(self.pieces, SOURCE_LIMIT)
+        room = min(traits.argument_bytes, ARGUMENT_LIMIT) - (sources + 3) * POINTER_BYTES
         return {
             "SRC_SIZE": src_size,
             "DST_SIZE": dst_size,
@@ -95,18 +87,19 @@ class Variant:
             "TEAM": TEAM,
             "UNROLL": traits.unroll,
             "DENSE_UNROLL": traits.unroll,
-            "BANDS": traits.unroll,
+            "BANDS": 8 if traits.unroll > 1 else 1,
             "GROUP": traits.group,
             "TILE": TILE_BYTES // max(src_size, 4),
             "MAX_TILE_HEIGHT": min(64 if src_size <= 4 else 32, traits.group),
-            "TABLE_WORDS": min(48 + 16 * self.sources, room // self.offset_bytes),
+            "SOURCES": sources,
+            "TABLE_WORDS": min(48 + 18 * self.pieces, room // self.offset_bytes),
         }
 
     def source(self, traits: Traits) -> str:
         numbers = self.numbers(traits)
         macros: dict[str, object] = {name: int(value) for name, value in numbers.items()}
         macros["SRC_BITS"] = UNSIGNED.get(numbers["SRC_SIZE"], "")
-        macros["EACH_SOURCE(f)"] = " ".join(f"f({i})" for i in range(self.sources))
+        macros["EACH_SOURCE(f)"] = " ".join(f"f({i})" for i in range(numbers["SOURCES"]))
         if self.engine == "index":
             macros["INDEX_T"] = TYPES[self.index_type].name
         signed = "long" if self.wide else "int"

@@ -211,7 +211,7 @@ class CLTensor(DeviceTensor):
             view.backend.queue,
             view.shape,
             view.dtype,
-            data=view.storage.buffer,
+            data=view.backend.export(view.storage),
             offset=view.offset,
             strides=view.strides,
         )

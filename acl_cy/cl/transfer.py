@@ -50,10 +50,10 @@ class Transfers:
         self.turn = (self.turn + 1) % STAGE_COUNT
         return self.stages[self.turn - 1 if self.turn else -1]
 
-    def upload(self, queue: pyopencl.CommandQueue, buffer: Any, source: Bytes) -> None:
+    def upload(self, queue: pyopencl.CommandQueue, buffer: Any, offset: int, source: Bytes) -> None:
         """`source` may change once this returns."""
         if source.size < self.staged_from:
-            pyopencl.enqueue_copy(queue, buffer, source)
+            pyopencl.enqueue_copy(queue, buffer, source, dst_offset=offset)
             return
         with self.lock:
             for start in range(0, source.size, STAGE_BYTES):
@@ -61,7 +61,7 @@ class Transfers:
                 stage.wait()
                 staged = cast(part, np.uint8, out=stage.memory[: part.size])
                 stage.transfer = pyopencl.enqueue_copy(
-                    queue, buffer, staged, dst_offset=start, is_blocking=False
+                    queue, buffer, staged, dst_offset=offset + start, is_blocking=False
                 )
                 queue.flush()
 

@@ -6,7 +6,8 @@ typedef struct {
     Walk walk;
 } IndexWalk;
 
-kernel void index_walk(const Table table, Output dst, Input src, Input indices, global Fault *faults)
+kernel void index_walk(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
+    global Fault *restrict faults)
 {
     const IndexWalk *t = (const IndexWalk *)table.words;
     Lookup lookup = begin_lookup(indices, &t->lookup);
@@ -21,7 +22,8 @@ typedef struct {
 } IndexColumns;
 
 /* Each row has the same indices, which are therefore read once for many rows. */
-kernel void index_columns(const Table table, Output dst, Input src, Input indices, global Fault *faults)
+kernel void index_columns(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
+    global Fault *restrict faults)
 {
     const IndexColumns *t = (const IndexColumns *)table.words;
     Lookup lookup = begin_lookup(indices, &t->lookup);
@@ -46,7 +48,8 @@ typedef struct {
 } IndexCheck;
 
 /* For an empty result, whose indices must be in range all the same. */
-kernel void index_check(const Table table, Output dst, Input src, Input indices, global Fault *faults)
+kernel void index_check(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
+    global Fault *restrict faults)
 {
     const IndexCheck *t = (const IndexCheck *)table.words;
     const offset_t i = min((offset_t)get_global_id(0), t->count - 1);

@@ -1,5 +1,5 @@
 /* The map engine, for the pieces of several sources. OpenCL 1.2 cannot keep buffers in a table, so each
- * is an argument of its own, and a launch takes as many as the device allows. */
+ * is an argument of its own. Pieces may share one. */
 
 #define SOURCE_PARAMETER(i) , Input src##i
 #define SOURCE_CASE(i) case i: src = src##i; break;
@@ -26,13 +26,14 @@ kernel void join_walk(const Table table, Output dst EACH_SOURCE(SOURCE_PARAMETER
     const Walks *walks = (const Walks *)table.words;
     const offset_t *records = (const offset_t *)(walks + 1);
     const uint piece = find_piece(records, walks->pitch, walks->count, get_global_id(0) / TEAM);
+    const Walk *walk = (const Walk *)&records[piece * walks->pitch];
     Input src = 0;
-    switch (piece) { EACH_SOURCE(SOURCE_CASE) }
-    run_walk(dst, src, (const Walk *)&records[piece * walks->pitch], walks->rank);
+    switch (walk->source) { EACH_SOURCE(SOURCE_CASE) }
+    run_walk(dst, src, walk, walks->rank);
 }
 
 typedef struct {
-    offset_t start, origin, column_stride, row_stride, plane_stride;
+    offset_t start, source, origin, column_stride, row_stride, plane_stride;
 } ColumnPiece;
 
 /* The pieces lie side by side in each row. */
@@ -48,7 +49,7 @@ kernel void join_columns(const Table table, Output dst EACH_SOURCE(SOURCE_PARAME
         const uint i = find_piece(&pieces->start, sizeof(ColumnPiece) / sizeof(offset_t),
                                   table.words[0], cursor->column);
         Input src = 0;
-        switch (i) { EACH_SOURCE(SOURCE_CASE) }
+        switch (pieces[i].source) { EACH_SOURCE(SOURCE_CASE) }
         cursor->src = src + (pieces[i].origin + cursor->plane * pieces[i].plane_stride +
                              (cursor->column - pieces[i].start) * pieces[i].column_stride);
         cursor->src_row_stride = (stride_t)pieces[i].row_stride;

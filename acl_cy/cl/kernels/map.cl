@@ -73,10 +73,10 @@ void map_transpose(const Table table, Output dst, Input src)
     const uint tile_height = 1 << t->tile_height_log2, tile_width = TILE >> t->tile_height_log2;
     const uint pitch = tile_width + TILE_PADDING;
 
-    const offset_t strip = divide(get_group_id(0), t->by_tiles_down);
-    const offset_t plane = divide(strip, t->by_tiles_across);
-    const offset_t top = (get_group_id(0) - strip * t->tiles_down) * tile_height;
-    const offset_t left = (strip - plane * t->tiles_across) * tile_width;
+    const offset_t strip = divide(get_group_id(0), t->by_tiles_across);
+    const offset_t plane = divide(strip, t->by_tiles_down);
+    const offset_t left = (get_group_id(0) - strip * t->tiles_across) * tile_width;
+    const offset_t top = (strip - plane * t->tiles_down) * tile_height;
     const uint height = min(t->height - top, (offset_t)tile_height);
     const uint width = min(t->width - left, (offset_t)tile_width);
     Place corner;

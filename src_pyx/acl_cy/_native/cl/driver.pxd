@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 cdef enum:
-    MAX_SOURCES = 128
+    MAX_SOURCES = 32
     MAX_ARGUMENT_BYTES = 8192
 
 

@@ -1,6 +1,6 @@
 """The two OpenCL calls of a launch, made without pyopencl, which does all else.
 
-Its launch always creates an event, and that costs as much as all the rest of a small call.
+Its launch always creates an event, and that costs more than all our part of a small call.
 """
 
 import os

@@ -11,10 +11,10 @@ from acl_cy._native.cl.launch cimport (
     Launch,
     Operands,
     add_buffer,
+    add_source,
     begin_launch,
     ceil_log2,
     put,
-    put_at,
     put_constants,
     put_divisor,
     put_layout,
@@ -31,6 +31,7 @@ from acl_cy._native.cl.programs cimport (
     Kernels,
     Variant,
     kernel_of,
+    room_for,
     set_program,
 )
 from acl_cy._native.cl.words cimport (
@@ -47,6 +48,8 @@ from acl_cy._native.plan.program cimport QUANTIZE
 from acl_cy._native.plan.simplify cimport simplify, swap_dimensions, view_at, view_count
 
 cdef enum:
+    LINE_BYTES = 128
+    LONG_RUN_BYTES = 4096     # Longer runs are cut at cache lines, so that teams share none.
     NARROW_BYTES = 128        # Shorter rows of a piece go by columns,
     FEW_COLUMNS = 64          # as do this many gathered ones,
     MIN_HEIGHT = 16           # if there are this many rows.
@@ -56,18 +59,19 @@ cdef enum:
     MIN_TILE_WIDTH = 32
     MIN_PLANE = 1024          # Fewer elements would leave most of a tile empty.
     OWN_LAUNCH = 1 << 16      # The elements for which a transposed piece is launched alone.
-    WALK_WORDS = 7            # The sizes of structs, less their constants and Layouts.
+    WALK_WORDS = 9            # The sizes of structs, less their constants and Layouts.
+    WALKS_WORDS = 3
     COLUMNS_WORDS = 17
-    COLUMN_PIECE_WORDS = 5
+    COLUMN_PIECE_WORDS = 6
 
 
 # Variants
 
-cdef void describe(Variant* variant, const Job* job, Step* step, int sources) noexcept:
+cdef void describe(Variant* variant, const Job* job, Step* step) noexcept:
     """All of a step's Variant but its program."""
     cdef int64_t i
     memset(variant, 0, sizeof(Variant))
-    variant.sources = sources
+    variant.pieces = room_for(step.piece_count)
     variant.wide = job.wide
     for i in range(view_count(step)):
         variant.unaligned |= is_unaligned(view_at(step, i), step.shape.rank, job.base_bits)
@@ -80,7 +84,7 @@ cdef void describe(Variant* variant, const Job* job, Step* step, int sources) no
 cdef inline Kernels find_kernels(Launcher launcher, const Job* job, Step* step):
     """For a step of one piece."""
     cdef Variant variant
-    describe(&variant, job, step, 1)
+    describe(&variant, job, step)
     set_program(&variant, &step.pieces.program, step.dst.element_size)
     return launcher.programs.find(&variant, job.narrowest_word)
 
@@ -91,7 +95,7 @@ cdef int prepare_step(Launcher launcher, const Step* step) except -1:
     cdef Variant variant
     cdef int64_t i
     memset(&variant, 0, sizeof(Variant))
-    variant.sources = launcher.programs.sources_for(step.piece_count)
+    variant.pieces = room_for(step.piece_count)
     if step.engine == INDEX:
         variant.index_type = step.lookup.indices.data_type
         variant.index_swapped = step.lookup.indices.byte_swapped
@@ -114,7 +118,7 @@ cdef inline void set_operands(Operands* operands, const Step* step, const Piece*
 
 
 cdef int64_t put_walk(Launch* launch, Kernels kernels, const Job* job, const Step* step,
-                      const Piece* piece, int64_t first_team) noexcept:
+                      const Piece* piece, int64_t first_team, int source) noexcept:
     """Returns the number of teams that the piece needs."""
     cdef TensorShape shape = step.shape
     cdef Operands operands
@@ -130,13 +134,19 @@ cdef int64_t put_walk(Launch* launch, Kernels kernels, const Job* job, const Ste
         else:
             runs *= shape.sizes[d]
             bits |= step.dst.strides.bytes[d]
-    cdef int64_t skew = kernels.lanes - 1 if bits & (kernels.lanes * size - 1) else 0
+    cdef int64_t alignment = kernels.lanes
+    if run * size >= LONG_RUN_BYTES:
+        alignment = LINE_BYTES // size
+    cdef bint aligned = alignment == kernels.lanes and bits & (alignment * size - 1) == 0
+    cdef int64_t skew = 0 if aligned else alignment - 1
     cdef int64_t packs_per_run = ceil_div(run + skew, kernels.lanes)
 
     put(launch, first_team)
+    put(launch, source)
     put(launch, runs * packs_per_run)
     put(launch, run)
     put(launch, packs_per_run)
+    put(launch, alignment)
     put_divisor(launch, packs_per_run)
     put(launch, shape.sizes[0])
     put_constants(launch, kernels, &piece.program)
@@ -149,7 +159,8 @@ cdef int64_t put_columns(Launch* launch, Kernels kernels, const Job* job, const 
     """For the columns [start, end). Returns the number of work-items."""
     cdef int64_t width = end - start, height = step.shape.sizes[1], size = step.dst.element_size
     cdef int64_t planes = step.shape.sizes[2] if step.shape.rank > 2 else 1
-    cdef int64_t row_stride = step.dst.strides.bytes[1], origin = step.dst.offset + start * size
+    cdef int64_t row_stride = step.dst.strides.bytes[1]
+    cdef int64_t origin = step.dst.offset + start * size
     cdef int64_t plane_stride = step.dst.strides.bytes[2] if planes > 1 else 0
     cdef int64_t lanes = kernels.few_lanes, band_height = 1
     while band_height * width % lanes or (band_height * width < BAND_ITEMS * lanes
@@ -261,7 +272,7 @@ cdef int run_map(Launcher launcher, const Job* job, Step* step) except -1:
                       put_transpose(&launch, kernels, step, &operands) * kernels.group)
 
     put(&launch, step.shape.rank)
-    teams = put_walk(&launch, kernels, job, step, piece, 0)
+    teams = put_walk(&launch, kernels, job, step, piece, 0, 0)
     return submit(launcher, kernels, WALK, job, &launch, teams * kernels.team)
 
 
@@ -297,25 +308,32 @@ cdef bint suits_columns(const Step* step, const Variant* variant) noexcept:
 cdef int join_columns(Launcher launcher, const Job* job, const Step* step,
                       Variant* variant) except -1:
     cdef Kernels kernels = launcher.programs.find(variant, job.narrowest_word)
-    cdef int room = (kernels.table_words - 1 - COLUMNS_WORDS) // COLUMN_PIECE_WORDS
-    cdef int64_t most = min(<int>variant.sources, room)
-    cdef int64_t first = 0, count, items, i
-    cdef const Piece* pieces
+    cdef int64_t first = 0, end, items
+    cdef int source
+    cdef const Piece* piece
     cdef Launch launch
     while first < step.piece_count:
-        pieces, count = &step.pieces[first], min(most, step.piece_count - first)
         begin_launch(&launch, kernels, storage_of(job, &step.dst).handle)
-        put(&launch, count)
-        items = put_columns(&launch, kernels, job, step, pieces.start, pieces[count - 1].end)
-        for i in range(count):
-            add_buffer(&launch, storage_of(job, &pieces[i].src).handle)
-            put(&launch, pieces[i].start - pieces.start)
-            put(&launch, pieces[i].src.offset)
-            put(&launch, pieces[i].src.strides.bytes[0])
-            put(&launch, pieces[i].src.strides.bytes[1])
-            put(&launch, pieces[i].src.strides.bytes[2])
+        launch.words = 1 + COLUMNS_WORDS
+        end = first
+        while end < step.piece_count and launch.words + COLUMN_PIECE_WORDS <= kernels.table_words:
+            piece = &step.pieces[end]
+            source = add_source(&launch, storage_of(job, &piece.src).handle, kernels.sources)
+            if source < 0:
+                break
+            put(&launch, piece.start - step.pieces[first].start)
+            put(&launch, source)
+            put(&launch, piece.src.offset)
+            put(&launch, piece.src.strides.bytes[0])
+            put(&launch, piece.src.strides.bytes[1])
+            put(&launch, piece.src.strides.bytes[2])
+            end += 1
+        launch.words = 0
+        put(&launch, end - first)
+        items = put_columns(&launch, kernels, job, step, step.pieces[first].start,
+                            step.pieces[end - 1].end)
         submit(launcher, kernels, COLUMNS, job, &launch, items)
-        first += count
+        first = end
     return 0
 
 
@@ -323,26 +341,29 @@ cdef int join_walks(Launcher launcher, const Job* job, Step* step, int64_t first
                     Variant* variant) except -1:
     """Run the pieces from `first` on that have this variant, as many to a launch as fit."""
     cdef Kernels kernels = launcher.programs.find(variant, job.narrowest_word)
-    cdef int pitch = WALK_WORDS + kernels.constants + 4 * step.shape.rank
-    cdef int most = min(<int>variant.sources, (kernels.table_words - 3) // pitch)
+    cdef int pitch = WALK_WORDS + kernels.constants + 4 * step.shape.rank, count, source
     cdef int64_t teams, i = first
     cdef Piece* piece
     cdef Launch launch
     while i < step.piece_count:
         begin_launch(&launch, kernels, storage_of(job, &step.dst).handle)
-        put(&launch, 0)
-        put(&launch, pitch)
-        put(&launch, step.shape.rank)
-        teams = 0
-        while i < step.piece_count and launch.buffer_count <= most:
+        launch.words = WALKS_WORDS
+        teams = count = 0
+        while i < step.piece_count and launch.words + pitch <= kernels.table_words:
             piece = &step.pieces[i]
             if not is_done(piece) and has_variant(step, piece, variant):
-                add_buffer(&launch, storage_of(job, &piece.src).handle)
-                teams += put_walk(&launch, kernels, job, step, piece, teams)
+                source = add_source(&launch, storage_of(job, &piece.src).handle, kernels.sources)
+                if source < 0:
+                    break
+                teams += put_walk(&launch, kernels, job, step, piece, teams, source)
+                count += 1
                 piece.end = piece.start
             i += 1
-        if teams:
-            put_at(&launch, 0, launch.buffer_count - 1)
+        if count:
+            launch.words = 0
+            put(&launch, count)
+            put(&launch, pitch)
+            put(&launch, step.shape.rank)
             submit(launcher, kernels, WALK, job, &launch, teams * kernels.team)
     return 0
 
@@ -362,7 +383,7 @@ cdef int run_join(Launcher launcher, const Job* job, Step* step) except -1:
     cdef Piece only
     cdef Step part
     cdef Variant variant
-    describe(&variant, job, step, launcher.programs.sources_for(step.piece_count))
+    describe(&variant, job, step)
     set_program(&variant, &step.pieces.program, step.dst.element_size)
     if suits_columns(step, &variant):
         return join_columns(launcher, job, step, &variant)
@@ -408,7 +429,7 @@ cdef int run_index(Launcher launcher, const Job* job, Step* step) except -1:
             put_strides(&launch, &operands, d)
         return submit(launcher, kernels, COLUMNS, job, &launch, items)
     put(&launch, step.shape.rank)
-    items = put_walk(&launch, kernels, job, step, step.pieces, 0) * kernels.team
+    items = put_walk(&launch, kernels, job, step, step.pieces, 0, 0) * kernels.team
     return submit(launcher, kernels, WALK, job, &launch, items)
 
 

@@ -121,7 +121,7 @@ cdef class Executor(Backend):
             job.storages[PACKED + i] = <PyObject*>pack.entries[i].buffer
             marked |= (<Storage>pack.entries[i].buffer).marks is not None
         if plan.workspace_bytes:
-            workspace = self.allocator.allocate(plan.workspace_bytes)
+            workspace = self.allocator.allocate_alone(plan.workspace_bytes)
         constants = self.constants_of(plan) if plan.constant_bytes else NOTHING
         job.storages[<int>WORKSPACE_STORAGE] = <PyObject*>workspace
         job.storages[<int>CONSTANTS_STORAGE] = <PyObject*>constants
@@ -199,8 +199,10 @@ cdef class Executor(Backend):
             if may_overlap and needs_temporary(job, step):
                 self.run_through_temporary(job, step)
             elif not (job.in_place and step.engine == MAP and step.pieces.program.length == 0):
+                count_from_buffers(job, step)
                 run_engine(self.launcher, job, step)
         elif check is not None and step.engine == INDEX:
+            count_from_buffers(job, step)
             check_indices(self.launcher, job, step)
         if check is not None:
             self.faults.submit(check)
@@ -216,6 +218,7 @@ cdef class Executor(Backend):
         step.dst.slot, step.dst.offset = TEMPORARY_STORAGE, 0
         set_dense_strides(&step.dst.strides, &shape, dst.element_size)
         cdef View result = step.dst
+        count_from_buffers(job, step)
         run_engine(self.launcher, job, step)
         return self.copy_view(job, &dst, &result, &shape)
 
@@ -271,6 +274,14 @@ cdef int bind_slots(const char* name, Step* step, const TensorPack* pack) except
                 raise ValueError(f"{name.decode()}: the pack has no tensor in slot {view.slot}")
             view.slot = PACKED + (entry - pack.entries)
     return 0
+
+
+cdef inline void count_from_buffers(const Job* job, Step* step) noexcept:
+    """Offsets so far count from a storage's start, but a kernel is given its whole buffer."""
+    cdef int64_t i
+    for i in range(view_count(step)):
+        if view_at(step, i).slot != COORDINATES:
+            view_at(step, i).offset += storage_of(job, view_at(step, i)).start
 
 
 cdef void survey(Job* job, Step* step, int64_t narrow_limit) noexcept:

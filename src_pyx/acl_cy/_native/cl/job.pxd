@@ -29,7 +29,7 @@ cdef inline Storage storage_of(const Job* job, const View* view):
 
 cdef inline Storage scratch(const Job* job, int64_t size):
     """Uninitialised memory, which may be dropped once the launches that use it are queued."""
-    return (<Allocator>job.allocator).allocate(0 if job.rehearsal else size)
+    return (<Allocator>job.allocator).allocate_alone(0 if job.rehearsal else size)
 
 
 cdef inline bint is_unaligned(const View* view, int rank, int64_t base_bits) noexcept:

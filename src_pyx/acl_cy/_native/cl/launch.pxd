@@ -54,15 +54,23 @@ cdef inline void add_buffer(Launch* launch, void* buffer) noexcept:
     launch.buffer_count += 1
 
 
-cdef inline void put_at(Launch* launch, int word, uint64_t value) noexcept:
-    if launch.wide:
-        launch.table[word] = value
-    else:
-        (<uint32_t*>launch.table)[word] = <uint32_t>value
+cdef inline int add_source(Launch* launch, void* buffer, int limit) noexcept:
+    """The number of a source, which several pieces may share; or -1 if there is no room for it."""
+    cdef int i
+    for i in reversed(range(1, launch.buffer_count)):
+        if launch.buffers[i] == buffer:
+            return i - 1
+    if launch.buffer_count > limit:
+        return -1
+    add_buffer(launch, buffer)
+    return launch.buffer_count - 2
 
 
 cdef inline void put(Launch* launch, uint64_t value) noexcept:
-    put_at(launch, launch.words, value)
+    if launch.wide:
+        launch.table[launch.words] = value
+    else:
+        (<uint32_t*>launch.table)[launch.words] = <uint32_t>value
     launch.words += 1
 
 

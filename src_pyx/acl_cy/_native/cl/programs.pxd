@@ -15,7 +15,7 @@ cdef enum KernelName:  # In the order of source.py's lists.
 
 cdef struct Variant:
     # All that an engine's program is specialised on. Its bytes are the cache's key.
-    uint8_t sources
+    uint8_t pieces          # How many the kernels' table is sized for.
     uint8_t word            # The element size, if the program is empty.
     uint8_t unaligned       # Some element is not aligned to its size.
     uint8_t wide            # Offsets need 64 bits.
@@ -30,7 +30,7 @@ cdef class Kernels:
     cdef list kernels
     cdef bint wide
     cdef int lanes, few_lanes, team, unroll, dense_unroll, bands, group, tile, max_tile_height
-    cdef int constants, table_words
+    cdef int constants, sources, table_words
 
 
 @cython.final
@@ -38,13 +38,17 @@ cdef class ProgramCache:
     cdef object build, cook
     cdef dict built
     cdef readonly int64_t builds
-    cdef int max_sources
     cdef Kernels find(self, Variant* variant, int narrowest_word)
     cdef Kernel kernel(self, tuple key)
-    cdef int sources_for(self, int64_t pieces) noexcept
 
 
 cdef void set_program(Variant* variant, const Program* program, int64_t element_size) noexcept
+
+
+cdef inline int room_for(int64_t pieces) noexcept:
+    """Arguments cost time at each launch, used or not, so kernels come in a few sizes."""
+    return pieces if pieces <= 2 else 4 if pieces <= 4 else 8 if pieces <= 8 else (
+        32 if pieces <= 32 else 128)
 
 
 cdef inline Kernel kernel_of(Kernels kernels, KernelName name):

@@ -48,6 +48,7 @@ cdef class Kernels:
         self.dense_unroll = macros["DENSE_UNROLL"]
         self.group, self.tile = macros["GROUP"], macros["TILE"]
         self.max_tile_height = macros["MAX_TILE_HEIGHT"]
+        self.sources = macros["SOURCES"]
         self.constants, self.table_words = macros["CONSTANTS"], macros["TABLE_WORDS"]
 
 
@@ -55,18 +56,9 @@ cdef class Kernels:
 cdef class ProgramCache:
     """`build` turns a Variant's fields into Kernels, and `cook` a key of `kernel` into a Kernel."""
 
-    def __cinit__(self, build, cook, int max_sources):
+    def __cinit__(self, build, cook):
         self.build, self.cook = build, cook
         self.built = {}
-        self.max_sources = min(max_sources, <int>MAX_SOURCES)
-
-    def __len__(self):
-        return len(self.built)
-
-    cdef int sources_for(self, int64_t pieces) noexcept:
-        """Arguments cost time at each launch, used or not, so kernels come in a few sizes."""
-        return min(1 if pieces == 1 else 8 if pieces <= 8 else 32 if pieces <= 32 else MAX_SOURCES,
-                   self.max_sources)
 
     cdef Kernel kernel(self, tuple key):
         """The key is a function that returns a Recipe, then its arguments after the Traits."""
@@ -97,7 +89,7 @@ cdef Kernels add(ProgramCache cache, const Variant* variant):
     cdef int i
     instructions = [tuple(variant.instructions[i][:5]) for i in range(variant.length)]
     cdef Kernels kernels = <Kernels?>cache.build(
-        variant.sources, variant.word, variant.unaligned, variant.wide, variant.index_type,
+        variant.pieces, variant.word, variant.unaligned, variant.wide, variant.index_type,
         variant.index_swapped, instructions)
     remember(cache, key_of(variant), kernels)
     return kernels
