@@ -214,7 +214,8 @@ class CLBackend(Executor):
                     storage.mapping = map_buffer(queue, storage.buffer, writable)
                 else:
                     storage.mapping = self.download(storage, 0, storage.size)
-                storage.mapping.flags.writeable = writable
+                    if not writable:
+                        storage.mapping.flags.writeable = False
             storage.map_count += 1
             return storage.mapping
 
