@@ -42,7 +42,7 @@ def test_a_home_folder_that_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     nowhere = {name: str(tmp_path / "file" / "home") for name in ("HOME", "XDG_CACHE_HOME")}
     message = run_python(FIRST_USE, **nowhere)
-    assert message == "[1]" or "XDG_CACHE_HOME" in message
+    assert message == "[1]" or "POCL_CACHE_DIR" in message
 
 
 def test_the_compiler_is_silent(tmp_path):

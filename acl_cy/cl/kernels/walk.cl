@@ -86,7 +86,8 @@ INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t 
         walk->run_length < walk->row_length || team_pack >= walk->packs)
         return false;
     const offset_t run = divide(team_pack, walk->by_packs_per_run);
-    const offset_t first = run * walk->run_length + (team_pack - run * walk->packs_per_run) * LANES;
+    const offset_t distance = (team_pack - run * walk->packs_per_run) * LANES;
+    const offset_t first = run * walk->run_length + distance;
     const offset_t row = rank > 1 ? divide(first, layout->outer[0].period) : 0;
     const offset_t column = first - row * walk->row_length;
     if (column < walk->alignment + LANES || column + share + LANES > walk->row_length)
@@ -94,7 +95,7 @@ INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t 
 
     Place place;
     locate(&place, &first, 1, layout, rank);
-    const offset_t skew = (size_t)(dst + place.dst) / DST_SIZE & (walk->alignment - 1);
+    const offset_t skew = ((size_t)(dst + place.dst) / DST_SIZE - distance) & (walk->alignment - 1);
     place = advance(place, member * LANES - skew, layout->stride);
     const bool valid = true INDEXED(&&look_up(lookup, &place));
     Window windows[UNROLL];

@@ -139,7 +139,7 @@ cdef int64_t put_walk(Launch* launch, Kernels kernels, const Job* job, const Ste
         alignment = LINE_BYTES // size
     cdef bint aligned = alignment == kernels.lanes and bits & (alignment * size - 1) == 0
     cdef int64_t skew = 0 if aligned else alignment - 1
-    cdef int64_t packs_per_run = ceil_div(run + skew, kernels.lanes)
+    cdef int64_t packs_per_run = ceil_div(run + skew, alignment) * (alignment // kernels.lanes)
 
     put(launch, first_team)
     put(launch, source)
