@@ -136,12 +136,21 @@ class CLBackend(Executor):
     def zeros(self, size: int) -> Storage:
         storage = self.allocator.allocate(size)
         if size:
-            pyopencl.enqueue_fill_buffer(self.queue, storage.buffer, np.uint8(0), storage.start, size)
+            pyopencl.enqueue_fill_buffer(
+                self.queue, storage.buffer, np.uint8(0), storage.start, size
+            )
         return storage
 
     def copy(self, target: Storage, source: Storage) -> None:
         if source.size:
-            pyopencl.enqueue_copy(self.queue, target.buffer, source.buffer, byte_count=source.size, src_offset=source.start, dst_offset=target.start)
+            pyopencl.enqueue_copy(
+                self.queue,
+                target.buffer,
+                source.buffer,
+                byte_count=source.size,
+                src_offset=source.start,
+                dst_offset=target.start,
+            )
 
     def export(self, storage: Storage) -> Any:
         """The storage as a whole buffer, which owns it. A cell first moves out of its slab."""

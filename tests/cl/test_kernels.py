@@ -16,7 +16,12 @@ from tests.support.values import NUMBERS, random_bits
 
 GEOMETRIES = {
     "gpu": {"unroll": 2, "largest_cell": 0},
-    "64-bit offsets, small groups, slabs": {"unroll": 1, "largest_cell": 1 << 20, "narrow_limit": 0, "group": 64},
+    "64-bit offsets, small groups, slabs": {
+        "unroll": 1,
+        "largest_cell": 1 << 20,
+        "narrow_limit": 0,
+        "group": 64,
+    },
 }
 PLACES = [LAYOUTS[name] for name in ("dense", "cropped", "stepped", "reversed", "transposed")]
 

@@ -88,7 +88,8 @@ class TestMissingFeatures:
     def test_requantizing(self, pretend, feature, words):
         pretend(**{feature: False})
         src, dst = (
-            TensorInfo((3,), 1, DataType.QASYMM8, QuantizationInfo(scale, 0)) for scale in (1e-40, 2)
+            TensorInfo((3,), 1, DataType.QASYMM8, QuantizationInfo(scale, 0))
+            for scale in (1e-40, 2)
         )
         assert words in CLConcatenateLayer.validate([src], dst, 0).error_description
 
