@@ -61,10 +61,14 @@ def backend_of(
     return backend
 
 
-def require_queue(queue: object, context: pyopencl.Context) -> None:
+def context_of(queue: object) -> pyopencl.Context:
     if not isinstance(queue, pyopencl.CommandQueue):
         raise TypeError(f"queue is a {type(queue).__name__}; it must be a pyopencl.CommandQueue")
-    if queue.context != context:
+    return queue.context
+
+
+def require_queue(queue: object, context: pyopencl.Context) -> None:
+    if context_of(queue) != context:
         raise ValueError("the queue belongs to another OpenCL context")
 
 
@@ -136,9 +140,7 @@ class CLBackend(Executor):
     def zeros(self, size: int) -> Storage:
         storage = self.allocator.allocate(size)
         if size:
-            pyopencl.enqueue_fill_buffer(
-                self.queue, storage.buffer, np.uint8(0), storage.start, size
-            )
+            pyopencl.enqueue_fill_buffer(self.queue, storage.buffer, b"\0", storage.start, size)
         return storage
 
     def copy(self, target: Storage, source: Storage) -> None:
@@ -200,15 +202,14 @@ class CLBackend(Executor):
             return self.allocator.allocate(0)
         if not isinstance(buffer, pyopencl.MemoryObjectHolder):
             raise TypeError(f"the memory is a {type(buffer).__name__}; it must be an OpenCL buffer")
-        if buffer.get_info(pyopencl.mem_info.CONTEXT) != self.context:
+        if buffer.context != self.context:
             raise ValueError("the buffer belongs to another OpenCL context")
-        if buffer.get_info(pyopencl.mem_info.FLAGS) & pyopencl.mem_flags.USE_HOST_PTR:
-            address = buffer.get_host_array((buffer.size,), np.uint8).ctypes.data
+        if buffer.flags & pyopencl.mem_flags.USE_HOST_PTR:
+            address = buffer.get_host_array((buffer.size,), np.dtype(np.uint8)).ctypes.data
             return Storage.wrap(buffer, 0, address, self._drain)
-        parent = buffer.get_info(pyopencl.mem_info.ASSOCIATED_MEMOBJECT) or buffer
+        parent: Any = buffer.get_info(pyopencl.mem_info.ASSOCIATED_MEMOBJECT) or buffer
         finish = None if owner_queue == self.queue else self._drain
-        offset = buffer.get_info(pyopencl.mem_info.OFFSET)
-        return Storage.wrap(buffer, parent.int_ptr, offset, finish)
+        return Storage.wrap(buffer, parent.int_ptr, buffer.offset, finish)
 
     def map(self, storage: Storage, writable: bool) -> Bytes:
         """All of a storage's bytes, which stay safe to touch after `unmap`.
@@ -226,7 +227,8 @@ class CLBackend(Executor):
                     if not writable:
                         storage.mapping.flags.writeable = False
             storage.map_count += 1
-            return storage.mapping
+            memory: Bytes = storage.mapping
+            return memory
 
     def unmap(self, storage: Storage) -> None:
         queue = self.queue

@@ -37,9 +37,11 @@ def build_program(
     with BUILDING, warnings.catch_warnings():
         warnings.simplefilter("ignore", pyopencl.CompilerWarning)
         try:
-            return pyopencl.Program(context, source).build(["-w", *options], [device])
+            program = pyopencl.Program(context, source)
+            program.build(["-w", *options], [device])
         except pyopencl.Error as error:
             raise ValueError(f"the OpenCL program does not build: {error}") from None
+    return program
 
 
 def largest_group(kernel: pyopencl.Kernel, device: pyopencl.Device) -> int:

@@ -73,7 +73,7 @@ class Instruction(NamedTuple):
 
 
 def element_function(program: Sequence[Instruction]) -> str:
-    """`element(bits, constants)`. Values pass between instructions as bits, so none is re-rounded."""
+    """`element(bits, constants)`. Values pass between instructions as their bits."""
     lines, constant = [], 0
     for instruction in program:
         if instruction.opcode == "swap_bytes":
@@ -100,7 +100,7 @@ def element_function(program: Sequence[Instruction]) -> str:
 
 
 def conversion(instruction: Instruction) -> str:
-    """An expression for `x` in the result's type, or one that C then converts exactly as we would."""
+    """An expression for `x` in the result's type, or one that C then converts as we would."""
     source, target = instruction.operand, instruction.result
     if target == DataType.BOOL:
         is_float, size = TYPES[source].is_float, TYPES[source].size

@@ -38,8 +38,7 @@ def backend_of(
     from acl_cy.cl.device import choose_device
 
     if context is None and queue is not None:
-        context = getattr(queue, "context", None)
-        backend.require_queue(queue, context)
+        context = backend.context_of(queue)
     if context is None:
         context = pyopencl.Context([device or choose_device()])
     return backend.backend_of(context, device, queue)

@@ -21,7 +21,7 @@ TEAM = 32
 TILE_BYTES = 16 << 10  # Half of the local memory that every device has.
 
 # In the order of KernelName, in programs.pxd.
-KERNELS = {
+KERNELS: dict[str, list[str | None]] = {
     "map": ["map_walk", None, "map_dense", "map_transpose"],
     "join": ["join_walk", "join_columns"],
     "index": ["index_walk", "index_columns", None, None, "index_check"],

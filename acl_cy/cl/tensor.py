@@ -194,7 +194,7 @@ class CLTensor(DeviceTensor):
             raise TypeError(
                 f"from_pyopencl: array is a {type(array).__name__}; it must be a pyopencl Array"
             )
-        backend = backend_of(array.context, array.queue and array.queue.device)
+        backend = backend_of(array.context, array.queue.device if array.queue else None)
         memory = array.base_data
         storage = backend.wrap(memory, array.queue)
         backend.follow(array.queue, array.events)

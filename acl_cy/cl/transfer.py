@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ Bytes = NDArray[np.uint8]
 
 STAGE_BYTES = 8 << 20
 STAGE_COUNT = 3
+SMALL_IN_FLIGHT = 64
 SMALL_BYTES = 256 << 10  # Below this, the driver's own staging is as fast.
 
 
@@ -23,7 +25,6 @@ SMALL_BYTES = 256 << 10  # Below this, the driver's own staging is as fast.
 class Stage:
     """Pinned host memory, and the last transfer that used it."""
 
-    memory: Bytes
     transfer: pyopencl.Event | None = None
 
     def wait(self) -> None:
@@ -38,20 +39,29 @@ class Transfers:
 
     def __init__(self, device: pyopencl.Device) -> None:
         self.staged_from = float("inf") if device.host_unified_memory else SMALL_BYTES
-        self.stages: list[Stage] = []
-        self.turn = 0
+        self.stages: deque[Stage] = deque()  # The one that was used longest ago is first.
         self.lock = threading.Lock()
+        # Each event holds its copy of the bytes. Dropping one waits for it.
+        self.small_uploads: deque[pyopencl.Event] = deque(maxlen=SMALL_IN_FLIGHT)
 
     def next_stage(self, queue: pyopencl.CommandQueue) -> Stage:
         if len(self.stages) < STAGE_COUNT:
             flags = pyopencl.mem_flags.ALLOC_HOST_PTR | pyopencl.mem_flags.READ_WRITE
             buffer = pyopencl.Buffer(queue.context, flags, STAGE_BYTES)
             self.stages.append(Stage(map_buffer(queue, buffer)))
-        self.turn = (self.turn + 1) % STAGE_COUNT
-        return self.stages[self.turn - 1 if self.turn else -1]
+        else:
+            self.stages.rotate(-1)
+        return self.stages[-1]
 
     def upload(self, queue: pyopencl.CommandQueue, buffer: Any, offset: int, source: Bytes) -> None:
         """`source` may change once this returns."""
+        if source.size < min(self.staged_from, SMALL_BYTES):
+            self.small_uploads.append(
+                pyopencl.enqueue_copy(
+                    queue, buffer, source.tobytes(), dst_offset=offset, is_blocking=False
+                )
+            )
+            return
         if source.size < self.staged_from:
             pyopencl.enqueue_copy(queue, buffer, source, dst_offset=offset)
             return
@@ -98,5 +108,8 @@ class Transfers:
 
 def map_buffer(queue: pyopencl.CommandQueue, buffer: Any, writable: bool = True) -> Bytes:
     """All of a buffer. The result's `base` releases the mapping."""
-    flags = pyopencl.map_flags.READ | (pyopencl.map_flags.WRITE if writable else 0)
-    return pyopencl.enqueue_map_buffer(queue, buffer, flags, 0, (buffer.size,), np.uint8)[0]
+    flags: Any = pyopencl.map_flags.READ | (pyopencl.map_flags.WRITE if writable else 0)
+    memory, _ = pyopencl.enqueue_map_buffer(
+        queue, buffer, flags, 0, (buffer.size,), np.dtype(np.uint8)
+    )
+    return np.asarray(memory)

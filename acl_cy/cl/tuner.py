@@ -58,13 +58,13 @@ class CLTuner:
         queue: pyopencl.CommandQueue,
         launch: Callable[[Group], object] | None,
     ) -> Group:
-        """One of `candidates`, the first being the default. `launch` is None if it cannot repeat."""
+        """One of `candidates`, the first being the default. `launch` is None if runs add up."""
         key = f"{queue.device.name.strip()}: {config_id}"
         if key not in self.tuning_params_table and self.tune_new_kernels and launch:
             times = [seconds_for(launch, group, queue) for group in candidates]
             times[0] *= MARGIN
             self.tuning_params_table[key] = candidates[times.index(min(times))]
-        known = self.tuning_params_table.get(key)
+        known = self.tuning_params_table.get(key, candidates[0])
         return known if known in candidates else candidates[0]
 
     def save_to_file(self, path: str | os.PathLike[str]) -> None:

@@ -21,7 +21,7 @@ def place(argument):
 
 
 def assert_as_on_cpu(function, *arguments, layout=DENSE, **options):
-    """The device writes the bytes that the CPU does, in a new tensor and in `out`, and no others."""
+    """The device writes the bytes that the CPU does, in a new tensor and in `out`, and no more."""
     __tracebackhide__ = True
     expected, operands = function(*arguments, **options), [*map(place, arguments)]
     assert_identical(function(*operands, **options).numpy(), expected)

@@ -164,7 +164,16 @@ class TestMemory:
 class TestViews:
     @pytest.mark.parametrize(
         "view",
-        "a[1] a[-1,2,3] a[:,::-2] a[...,None,1:] a[2:2] a.T a.transpose(1,0,2)[1] a.reshape(-1,6)".split(),
+        [
+            "a[1]",
+            "a[-1,2,3]",
+            "a[:,::-2]",
+            "a[...,None,1:]",
+            "a[2:2]",
+            "a.T",
+            "a.transpose(1,0,2)[1]",
+            "a.reshape(-1,6)",
+        ],
     )
     def test_they_are_numpys(self, view):
         x = np.arange(60, dtype=np.int16).reshape(3, 4, 5)

@@ -1,6 +1,6 @@
 /* The kernel for narrow rows whose columns each come from somewhere else.
  *
- * A work-item finds the sources of a few neighbouring elements once, then follows them down the rows.
+ * A work-item finds the sources of a few neighbouring elements once, then follows them down.
  * Rows are taken a band at a time, which is wide enough for whole teams to store side by side. */
 
 typedef struct {
@@ -46,7 +46,8 @@ INLINE Pack load_cursors(Cursor *cursors, const Columns *columns, offset_t rows_
     return pack;
 }
 
-INLINE Output destination(Output dst, const Cursor *cursor, const Columns *columns, offset_t rows_down)
+INLINE Output destination(Output dst, const Cursor *cursor, const Columns *columns,
+                          offset_t rows_down)
 {
     return dst + (columns->dst_origin + cursor->plane * columns->dst_plane_stride +
                   (cursor->row + rows_down) * columns->dst_row_stride + cursor->column * DST_SIZE);

@@ -1,13 +1,15 @@
 /* The index engine. */
 
+#define BUFFERS \
+    Output restrict dst, Input restrict src, Input restrict indices, global Fault *restrict faults
+
 typedef struct {
     LookupTable lookup;
     offset_t rank;
     Walk walk;
 } IndexWalk;
 
-kernel void index_walk(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
-    global Fault *restrict faults)
+kernel void index_walk(const Table table, BUFFERS)
 {
     const IndexWalk *t = (const IndexWalk *)table.words;
     Lookup lookup = begin_lookup(indices, &t->lookup);
@@ -22,8 +24,7 @@ typedef struct {
 } IndexColumns;
 
 /* Each row has the same indices, which are therefore read once for many rows. */
-kernel void index_columns(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
-    global Fault *restrict faults)
+kernel void index_columns(const Table table, BUFFERS)
 {
     const IndexColumns *t = (const IndexColumns *)table.words;
     Lookup lookup = begin_lookup(indices, &t->lookup);
@@ -48,8 +49,7 @@ typedef struct {
 } IndexCheck;
 
 /* For an empty result, whose indices must be in range all the same. */
-kernel void index_check(const Table table, Output restrict dst, Input restrict src, Input restrict indices,
-    global Fault *restrict faults)
+kernel void index_check(const Table table, BUFFERS)
 {
     const IndexCheck *t = (const IndexCheck *)table.words;
     const offset_t i = min((offset_t)get_global_id(0), t->count - 1);

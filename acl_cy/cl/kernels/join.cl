@@ -1,5 +1,5 @@
-/* The map engine, for the pieces of several sources. OpenCL 1.2 cannot keep buffers in a table, so each
- * is an argument of its own. Pieces may share one. */
+/* The map engine, for the pieces of several sources. OpenCL 1.2 cannot keep buffers in a table, so
+ * each is an argument of its own. Pieces may share one. */
 
 #define SOURCE_PARAMETER(i) , Input src##i
 #define SOURCE_CASE(i) case i: src = src##i; break;

@@ -1,5 +1,5 @@
-/* Where elements are. All that depends on a shape arrives in one argument, the Table, which the host
- * fills with the structs of these files, field by field.
+/* Where elements are. All that depends on a shape arrives in one argument, the Table, which the
+ * host fills with the structs of these files, field by field.
  *
  * An offset_t has 32 bits unless a tensor needs 64. Negative strides wrap around, and so cancel. */
 
@@ -47,7 +47,8 @@ typedef struct {
     } outer[7]; /* the table holds only those in use */
 } Layout;
 
-INLINE void locate(Place *places, const offset_t *elements, int count, const Layout *layout, uint rank)
+INLINE void locate(Place *places, const offset_t *elements, int count, const Layout *layout,
+                   uint rank)
 {
     UNROLLED for (int i = 0; i < count; i++)
         places[i] = advance(layout->origin, elements[i], layout->stride);

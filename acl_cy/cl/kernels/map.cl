@@ -15,7 +15,8 @@ kernel void map_dense(const Table table, Output dst, Input src)
     src += dense->origin.src;
 
     /* All the loads come first, so that they are in flight together. */
-    const offset_t group = get_local_size(0), first = get_group_id(0) * group * DENSE_UNROLL + get_local_id(0);
+    const offset_t group = get_local_size(0);
+    const offset_t first = get_group_id(0) * group * DENSE_UNROLL + get_local_id(0);
     Pack packs[DENSE_UNROLL];
     UNROLLED for (int u = 0; u < DENSE_UNROLL; u++) {
         const offset_t pack = first + u * group;
@@ -94,9 +95,11 @@ void map_transpose(const Table table, Output dst, Input src)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     UNROLLED for (uint i = 0; i < TILE; i += GROUP) {
-        const uint y = ((i + item) << t->tile_height_log2) / TILE, x = (i + item) & (tile_width - 1);
+        const uint y = ((i + item) << t->tile_height_log2) / TILE;
+        const uint x = (i + item) & (tile_width - 1);
         const Pack result = apply(from_cell(tile[y * pitch + x]), 1, t->constants);
+        const offset_t place = corner.dst + y * t->row_stride.dst + x * DST_SIZE;
         if (y < height && x < width)
-            store_element(dst + (corner.dst + y * t->row_stride.dst + x * DST_SIZE), DST_SIZE, result);
+            store_element(dst + place, DST_SIZE, result);
     }
 }

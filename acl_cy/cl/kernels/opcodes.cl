@@ -1,7 +1,8 @@
 /* The instructions of a Program. The generated element() strings them together.
  *
- * 16-bit floats are held as their bits and need no device support. NaNs are converted by hand, since
- * devices differ in what they keep of one: the sign and the top of the payload, made quiet. */
+ * 16-bit floats are held as their bits and need no device support. NaNs are converted by hand,
+ * since devices differ in what they keep of one: the sign and the top of the payload, made
+ * quiet. */
 
 #define SIGN 0x80000000u
 #define QUIET_NAN 0x7fc00000u
@@ -21,8 +22,9 @@ INLINE bool is_nonzero_float(ulong bits, int size)
     return bits << (65 - 8 * size) != 0;
 }
 
-/* `x` is whole already, or is to be truncated. `beyond` is `highest` + 1, which is exact as a float.
- * Drivers' convert_*_sat disagree about NaN and about the ends of the 32- and 64-bit ranges. */
+/* `x` is whole already, or is to be truncated. `beyond` is `highest` + 1, which is exact as a
+ * float. Drivers' convert_*_sat disagree about NaN and about the ends of the 32- and 64-bit
+ * ranges. */
 #define FLOAT_TO_INTEGER(type, x, lowest, beyond, highest) \
     ((x) >= (beyond) ? (highest) : (type)(isnan(x) ? 0 : (x) > (lowest) ? (x) : (lowest)))
 

@@ -28,7 +28,7 @@ INLINE Pack get_lane(Pack pack, int lane, int size)
     UNROLLED for (int i = 0; 4 * i < size; i++)
         element.words[i] = pack.words[lane * size / 4 + i];
     if (size < 4)
-        element.words[0] = element.words[0] >> (8 * (lane * size % 4)) & (size == 1 ? 0xff : 0xffff);
+        element.words[0] = element.words[0] >> 8 * (lane * size % 4) & (size == 1 ? 0xff : 0xffff);
     return element;
 }
 
@@ -55,7 +55,7 @@ INLINE bool is_aligned(Input address, int size)
     return ((size_t)address & (size - 1)) == 0;
 }
 
-/* Through vector pointers: vloadn and vstoren assume no alignment, and reach a third of the speed. */
+/* Through vector pointers: vloadn and vstoren assume no alignment, and are far slower on a GPU. */
 INLINE Pack load_aligned(Input address, int size)
 {
     if (size == 16) {
@@ -72,7 +72,8 @@ INLINE Pack load_aligned(Input address, int size)
 INLINE void store_aligned(Output address, int size, Pack pack)
 {
     if (size == 16)
-        *(global uint4 *)address = (uint4)(pack.words[0], pack.words[1], pack.words[2], pack.words[3]);
+        *(global uint4 *)address =
+            (uint4)(pack.words[0], pack.words[1], pack.words[2], pack.words[3]);
     else if (size == 8)
         *(global ulong *)address = bits_of(pack);
     else if (size == 4)
@@ -109,8 +110,8 @@ INLINE uint funnel(uint low, uint high, int skew)
     return upsample(high, low) >> 8 * skew;
 }
 
-/* Bytes at any address, by whole words where it can. The ragged head and tail together fill one more
- * word, so nothing outside them is read. */
+/* Bytes at any address, by whole words where it can. The ragged head and tail together fill one
+ * more word, so nothing outside them is read. */
 INLINE Pack load_shifted(Input address, int size, int part)
 {
     const int skew = (size_t)address & 3, count = size / 4;
@@ -138,8 +139,8 @@ INLINE Pack load_run(Input address)
     return load_in_parts(address, size, SRC_SIZE);
 }
 
-/* The two aligned packs that a run of source elements straddles. This is the fastest way to load one,
- * but reads up to a pack beyond each end. */
+/* The two aligned packs that a run of source elements straddles. This is the fastest way to load
+ * one, but reads up to a pack beyond each end. */
 typedef struct {
     Pack low, high;
 } Window;
@@ -147,8 +148,9 @@ typedef struct {
 INLINE Window load_window(Input address, bool valid)
 {
     const int size = LANES * SRC_SIZE, skew = LANES > 1 ? (size_t)address & (size - 1) : 0;
-    const Window window = {valid ? load_aligned(address - skew, size) : empty_pack(),
-                           valid && skew ? load_aligned(address - skew + size, size) : empty_pack()};
+    const Input start = address - skew;
+    const Window window = {valid ? load_aligned(start, size) : empty_pack(),
+                           valid && skew ? load_aligned(start + size, size) : empty_pack()};
     return window;
 }
 

@@ -2,7 +2,8 @@
 
 #define TENSOR(name) global uchar *name##_buffer, long name##_offset, long4 name##_strides
 
-/* The element that this work-item stands on, and the one (dx, dy, dz) of the window's steps away. */
+/* The element that this work-item stands on, and the one (dx, dy, dz) of the window's steps
+ * away. */
 #define ELEMENT(type, name) NEIGHBOUR(type, name, 0, 0, 0)
 #define NEIGHBOUR(type, name, dx, dy, dz)                                    \
     (*(global type *)(name##_buffer + name##_offset +                        \

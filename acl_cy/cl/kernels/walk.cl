@@ -1,10 +1,10 @@
 /* The general kernel, for any strides.
  *
- * The destination is cut into runs, within which it is contiguous, and runs into aligned packs. A pack
- * may span many rows of the source, so the stores are wide however narrow those are.
+ * The destination is cut into runs, within which it is contiguous, and runs into aligned packs. A
+ * pack may span many rows of the source, so the stores are wide however narrow those are.
  *
- * A team of neighbouring work-items shares TEAM * UNROLL packs, so that each round of its accesses is
- * contiguous. Teams are not work-groups: any work-group size gives the same result. */
+ * A team of neighbouring work-items shares TEAM * UNROLL packs, so that each round of its accesses
+ * is contiguous. Teams are not work-groups: any work-group size gives the same result. */
 
 typedef struct {
     offset_t first_team, source, packs;
@@ -22,7 +22,8 @@ typedef struct {
     int count;
 } Target;
 
-INLINE void find_targets(Target *targets, Output dst, offset_t first_pack, const Walk *walk, uint rank)
+INLINE void find_targets(Target *targets, Output dst, offset_t first_pack, const Walk *walk,
+                         uint rank)
 {
     offset_t starts[UNROLL], distances[UNROLL];
     Place runs[UNROLL];
@@ -45,6 +46,12 @@ INLINE void find_targets(Target *targets, Output dst, offset_t first_pack, const
     }
 }
 
+INLINE offset_t column_of(offset_t element, const Walk *walk, uint rank)
+{
+    const offset_t row = rank > 1 ? divide(element, walk->layout.outer[0].period) : 0;
+    return element - row * walk->row_length;
+}
+
 INLINE bool has_contiguous_rows(const Layout *layout)
 {
     return layout->stride.src == SRC_SIZE INDEXED(&&layout->stride.index == 0);
@@ -52,14 +59,12 @@ INLINE bool has_contiguous_rows(const Layout *layout)
 
 INLINE bool has_contiguous_source(Target target, const Walk *walk, uint rank)
 {
-    const Layout *layout = &walk->layout;
-    if (target.count < LANES || !has_contiguous_rows(layout))
-        return false;
-    return rank == 1 ||
-           target.first + LANES <= (divide(target.first, layout->outer[0].period) + 1) * walk->row_length;
+    return target.count == LANES && has_contiguous_rows(&walk->layout) &&
+           column_of(target.first, walk, rank) + LANES <= walk->row_length;
 }
 
-INLINE Pack load_lanes(Input src, Target target, const Walk *walk, uint rank INDEXED(, Lookup *lookup))
+INLINE Pack load_lanes(Input src, Target target, const Walk *walk,
+                       uint rank INDEXED(, Lookup *lookup))
 {
     offset_t elements[LANES];
     Place places[LANES];
@@ -75,10 +80,10 @@ INLINE Pack load_lanes(Input src, Target target, const Walk *walk, uint rank IND
     return pack;
 }
 
-/* Most teams lie well inside one row of a contiguous source, and need to find only one place. False if
- * this one does not. */
-INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t member, const Walk *walk,
-                            uint rank INDEXED(, Lookup *lookup))
+/* Most teams lie well inside one row of a contiguous source, and need to find only one place. False
+ * if this one does not. */
+INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t member,
+                            const Walk *walk, uint rank INDEXED(, Lookup *lookup))
 {
     const Layout *layout = &walk->layout;
     const offset_t share = TEAM * UNROLL * LANES;
@@ -88,8 +93,7 @@ INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t 
     const offset_t run = divide(team_pack, walk->by_packs_per_run);
     const offset_t distance = (team_pack - run * walk->packs_per_run) * LANES;
     const offset_t first = run * walk->run_length + distance;
-    const offset_t row = rank > 1 ? divide(first, layout->outer[0].period) : 0;
-    const offset_t column = first - row * walk->row_length;
+    const offset_t column = column_of(first, walk, rank);
     if (column < walk->alignment + LANES || column + share + LANES > walk->row_length)
         return false;
 
@@ -107,7 +111,8 @@ INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t 
     return true;
 }
 
-/* Each stage finishes for all packs before the next begins, so that their loads are in flight together. */
+/* Each stage finishes for all packs before the next begins, so that their loads are in flight
+ * together. */
 INLINE void run_walk(Output dst, Input src, const Walk *walk, uint rank INDEXED(, Lookup *lookup))
 {
     const offset_t item = get_global_id(0), member = item % TEAM;
@@ -134,5 +139,6 @@ INLINE void run_walk(Output dst, Input src, const Walk *walk, uint rank INDEXED(
             packs[u] = load_lanes(src, targets[u], walk, rank INDEXED(, lookup));
     }
     UNROLLED for (int u = 0; u < UNROLL; u++)
-        store_lanes(dst + targets[u].dst, targets[u].count, apply(packs[u], LANES, walk->constants));
+        store_lanes(dst + targets[u].dst, targets[u].count,
+                    apply(packs[u], LANES, walk->constants));
 }

@@ -81,7 +81,7 @@ cdef class Kernel:
 
     cdef int enqueue(self, void* queue, const void* table, void** buffers, int buffer_count,
                      size_t items, size_t group) except -1:
-        """Holds the GIL throughout, so no other thread comes between the arguments and the launch."""
+        """Holds the GIL throughout, so no thread comes between the arguments and the launch."""
         cdef void* unused = NULL
         cdef size_t whole_groups = (items + group - 1) // group * group
         cdef int32_t code = set_kernel_arg(self.handle, 0, self.table_bytes, table)

@@ -168,7 +168,8 @@ cdef class Executor(Backend):
         cdef int64_t i
         if marked:
             for i in range(plan.input_count):
-                collect_checks(<Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i]), checks)
+                collect_checks(<Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i]),
+                               checks)
         _copies = None if fresh_output else [
             self.copy_input(plan, job, i)
             for i in range(plan.input_count) if is_overlapped(plan, job, tensors, i)]

@@ -65,7 +65,7 @@ cdef inline bint is_overwritten(Mark mark, Span span, int64_t size) noexcept:
 
 
 cdef int collect_checks(Storage storage, Span span, set checks) except -1:
-    """Add the Checks that some bytes depend on. An empty result's mark covers all of its storage."""
+    """Add the Checks that some bytes depend on. An empty result's mark covers its storage."""
     cdef Mark mark
     for mark in storage.marks or ():
         if not passed(mark.check) and (

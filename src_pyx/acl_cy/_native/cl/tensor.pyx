@@ -51,7 +51,7 @@ cdef class DeviceTensor(BaseTensor):
 
     def _adopt(self, Storage storage not None, cnp.dtype dtype not None, tuple shape, tuple strides,
                c.int64_t offset, bint read_only, ITensorInfo like):
-        """Become a view of `storage`, given in NumPy's terms, whose values mean what `like`'s do."""
+        """Become a view of `storage`, in NumPy's terms, whose values mean what `like`'s do."""
         cdef TensorInfo info = self.own_info("view")
         cdef c.TensorInfo layout
         cdef int d
