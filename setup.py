@@ -16,6 +16,7 @@ GENERATED = Path("build/cython")
 INCLUDE = Path("acl_cy/include")
 KERNELS = "acl_cy._native.kernels"
 SCHEDULER = "acl_cy._native.runtime.scheduler"
+C_LIBRARY = "acl_cy._native.c_api.library"
 JOBS = os.cpu_count() or 1
 
 PORTABLE = {"baseline": ["-DACL_CY_PORTABLE"]}
@@ -71,7 +72,7 @@ def plain_extension(module: str) -> Extension:
         include_dirs=[str(INCLUDE), numpy.get_include()],
         define_macros=NUMPY_MACROS,
         extra_compile_args=COMMON_FLAGS,
-        depends=["setup.py", *map(str, INCLUDE.glob("acl_cy/*.h"))],
+        depends=["setup.py", *map(str, INCLUDE.glob("acl_cy/*.h")), str(INCLUDE / "acl.h")],
     )
 
 
@@ -113,6 +114,10 @@ class BuildExtensions(build_ext):
             scheduler.extra_link_args = OPENMP_FLAGS
         else:
             self.warn("the C compiler has no OpenMP, so acl_cy will run on one thread")
+        if sysconfig.get_platform().startswith("linux"):
+            # What links to the C API then records its name, not its path on the building machine.
+            name = Path(self.get_ext_filename(C_LIBRARY)).name
+            self.ext_map[C_LIBRARY].extra_link_args = [f"-Wl,-soname,{name}"]
         super().build_extensions()
 
     def copy_extensions_to_source(self) -> None:

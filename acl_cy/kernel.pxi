@@ -3,11 +3,12 @@
 cdef extern from "Python.h":
     object _new_capsule "PyCapsule_New"(void* pointer, const char* name, void* destructor)
 
-# Does the iterations of `window`. `infos[i]` describes `tensors.entries[i]`, in the order in which
-# they were packed. Returns OK, or the code to raise, with any text left in `status.message`.
-ctypedef StatusCode (*KernelFunction)(const Window* window, const TensorPack* tensors,
-                                      const TensorInfo* infos, const void* parameters, int thread,
-                                      Status* status) noexcept nogil
+cdef extern from "acl_cy/api.h":
+    # Does the iterations of `window`. `infos[i]` describes `tensors.entries[i]`, in the order in
+    # which they were packed. Returns OK, or the code to raise, with any text in `status.message`.
+    ctypedef StatusCode (*KernelFunction "acl_cy_KernelFunction")(
+        const Window* window, const TensorPack* tensors, const TensorInfo* infos,
+        const void* parameters, int thread, Status* status) noexcept nogil
 
 
 cdef inline const char* kernel_capsule_name() noexcept nogil:

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 import acl_cy
-from benchmarks import chart, machine, report
+from benchmarks import chart, machine, native, report
 from benchmarks.contenders import LIMIT, OURS
 from benchmarks.families import FAMILIES
 from benchmarks.race import Race
@@ -52,6 +52,7 @@ def command_line() -> argparse.ArgumentParser:
     add("--memory-mib", type=positive, help="MiB read and written at the largest size")
     add("--quick", action="store_true", help="every third case, in fewer rounds")
     add("--sweep", action="store_true", help="every type pair and stride pattern, worst first")
+    add("--native", action="store_true", help="only the overhead of the Cython API; needs Cython")
     add("--output", type=Path, help="stem of the files written; default: build/benchmarks/DEVICE")
     add("--chart", choices=["png", "svg"], default="png", help="the chart's format")
     add("--redraw", type=Path, metavar="JSON", help="report on saved results, and time nothing")
@@ -116,6 +117,8 @@ def measure(options: argparse.Namespace, entries: list[Entry], saved: Path) -> R
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = command_line()
     options = parser.parse_args(arguments)
+    if options.native:
+        return native.main()
     default = Path("build/benchmarks", "sweep" if options.sweep else options.device)
     stem = options.output or (options.redraw.with_suffix("") if options.redraw else default)
     stem.parent.mkdir(parents=True, exist_ok=True)

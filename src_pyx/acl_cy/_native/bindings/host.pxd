@@ -11,12 +11,12 @@ cdef enum:
 
 
 cdef inline int execute_on_host(Plan* plan, const TensorPack* pack, bint fresh_output,
-                                Status* status) except -1:
+                                Status* status, int max_threads=ANY_THREADS) except -1:
     if plan.work < RELEASE_GIL_BYTES:
-        execute(plan, pack, fresh_output, ANY_THREADS, status)
+        execute(plan, pack, fresh_output, max_threads, status)
     else:
         with nogil:
-            execute(plan, pack, fresh_output, ANY_THREADS, status)
+            execute(plan, pack, fresh_output, max_threads, status)
     return raise_status(status) if status.code else 0
 
 

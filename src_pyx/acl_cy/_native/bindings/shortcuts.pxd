@@ -8,15 +8,9 @@ cimport numpy as cnp
 from acl_cy._native.bindings.call cimport PyArray_CheckExact
 from acl_cy._native.core.dtypes cimport data_type_of
 from acl_cy._native.core.types cimport *
-from acl_cy._native.engines.tile cimport Grid, transfer_tile
-from acl_cy._native.engines.worker cimport Worker, start_worker
-from acl_cy._native.kernels.gather cimport Indices, gather_items, is_index_type
-from acl_cy._native.kernels.move cimport Items
-from acl_cy._native.plan.program cimport Instruction, Program, emit_conversion, init_program
+from acl_cy._native.engines.packed cimport SMALL, convert_packed, gather_packed, suits_gather
+from acl_cy._native.kernels.gather cimport Indices, is_index_type
 from acl_cy._native.runtime.pool cimport empty_packed
-
-cdef enum:
-    SMALL = 4096  # Elements.
 
 
 cdef inline DataType plain_type(cnp.dtype dtype) except? UNKNOWN:
@@ -52,17 +46,9 @@ cdef inline cnp.ndarray small_cast(object x, cnp.dtype dtype, ConvertPolicy poli
     cdef int64_t count = copy_sizes(sizes, <cnp.ndarray>x, 0, rank)
     if not 0 < count <= SMALL:
         return None
-    cdef int64_t src_size = cnp.PyArray_ITEMSIZE(<cnp.ndarray>x), dst_size = dtype.itemsize
-    cdef cnp.ndarray result = empty_packed(dtype, rank, sizes, count * dst_size)
-    cdef Grid src = Grid(cnp.PyArray_BYTES(<cnp.ndarray>x), src_size, 0, src_size)
-    cdef Grid dst = Grid(cnp.PyArray_BYTES(result), dst_size, 0, dst_size)
-    cdef Instruction conversion
-    cdef Program program
-    cdef Worker worker
-    init_program(&program, &conversion)
-    emit_conversion(&program, source, target, policy, rounding)
-    start_worker(&worker, False)
-    transfer_tile(&dst, &src, count, 1, &program, &worker)
+    cdef cnp.ndarray result = empty_packed(dtype, rank, sizes, count * dtype.itemsize)
+    convert_packed(cnp.PyArray_BYTES(result), target, cnp.PyArray_BYTES(<cnp.ndarray>x), source,
+                   count, policy, rounding)
     return result
 
 
@@ -78,13 +64,13 @@ cdef inline cnp.ndarray small_gather(object x, object indices, int64_t axis):
     cdef int64_t rows = copy_sizes(sizes, table, 0, axis), limit = cnp.PyArray_DIM(table, axis)
     cdef int64_t count = copy_sizes(sizes + axis, picks, 0, index_rank)
     cdef int64_t width = copy_sizes(sizes + axis + index_rank, table, axis + 1, rank)
-    if not 0 < <double>rows * count * width <= SMALL or count < min(rows // 8, 8):
+    if not suits_gather(rows, count, width):
         return None
     cdef int64_t size = width * cnp.PyArray_ITEMSIZE(table)
     cdef cnp.ndarray result = empty_packed(<cnp.dtype>cnp.PyArray_DESCR(table),
                                            rank - 1 + index_rank, sizes, rows * count * size)
-    cdef Items items = Items(cnp.PyArray_BYTES(result), size, cnp.PyArray_BYTES(table), size, count,
-                             size, False, rows, count * size, limit * size)
     cdef Indices where = Indices(cnp.PyArray_BYTES(picks), cnp.PyArray_ITEMSIZE(picks), count,
                                  count, limit)
-    return result if gather_items(&items, &where) else None
+    if gather_packed(cnp.PyArray_BYTES(result), cnp.PyArray_BYTES(table), &where, rows, size):
+        return result
+    return None

@@ -1,0 +1,1 @@
+"""The objects behind the handles of the C API."""
