@@ -25,6 +25,7 @@ SMALL_BYTES = 256 << 10  # Below this, the driver's own staging is as fast.
 class Stage:
     """Pinned host memory, and the last transfer that used it."""
 
+    memory: Bytes
     transfer: pyopencl.Event | None = None
 
     def wait(self) -> None:
