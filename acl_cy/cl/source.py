@@ -85,7 +85,8 @@ class Variant:
             "LANES": lanes,
             "FEW_LANES": min(lanes, 4),
             "TEAM": TEAM,
-            "UNROLL": traits.unroll,
+            # Four scattered loads a work-item are enough, and more measured slower.
+            "UNROLL": 1 if self.engine == "index" and lanes == 4 else traits.unroll,
             "DENSE_UNROLL": traits.unroll,
             "BANDS": 8 if traits.unroll > 1 else 1,
             "GROUP": traits.group,
