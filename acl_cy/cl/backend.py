@@ -104,7 +104,7 @@ class CLBackend(Executor):
         self.traits = traits
         self.allocator = new_allocator(queue or self.queue, traits)
         self.launcher = Launcher(self.queue, ProgramCache(build, cook))
-        self.launcher.group = traits.group
+        self.launcher.group, self.launcher.unroll = traits.group, traits.unroll
         self.set_features(traits)
 
     def set_queue(self, queue: pyopencl.CommandQueue) -> None:

@@ -1,12 +1,27 @@
-"""A Program as an OpenCL C function, made of the instructions in opcodes.cl."""
+"""A Program as an OpenCL C function, made of the opcodes in the .cl files."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from acl_cy._native.cl.programs import OPCODES
 from acl_cy.core import ConvertPolicy, DataType, RoundingPolicy
 
 UNSIGNED = {1: "uchar", 2: "ushort", 4: "uint", 8: "ulong"}
+
+# In the order of Opcode, in program.pxd.
+SATURATING = ("add", "subtract", "multiply", "negate", "absolute")
+APPROXIMATE = (
+    *("exp", "expm1", "log", "log1p", "sin", "cos"),
+    *("tanh", "erf", "sigmoid", "softplus", "gelu"),
+)
+OPCODES = (
+    *("swap_bytes", "convert", "dequantize", "quantize", "load", "constant", "select"),
+    *("equal", "not_equal", "less", "less_equal"),
+    *SATURATING,
+    *("minimum", "maximum", "floor_divide", "remainder", "power"),
+    *("and", "or", "xor", "shift_left", "shift_right"),
+    *("divide", "square_root", "floor", "ceil", "truncate", "round"),
+    *APPROXIMATE,
+)
 
 
 class Type(NamedTuple):
@@ -53,50 +68,99 @@ class Instruction(NamedTuple):
     result: DataType
     policy: ConvertPolicy
     rounding: RoundingPolicy
+    sources: tuple[int, ...] = ()  # Earlier instructions, or a load's operand. A chain has none.
 
     @classmethod
     def decode(cls, fields: Sequence[int]) -> "Instruction":
-        opcode, operand, result, policy, rounding = fields
+        opcode, operand, result, policy, rounding, *sources = fields
         types = DataType(operand), DataType(result)
-        return cls(OPCODES[opcode], *types, ConvertPolicy(policy), RoundingPolicy(rounding))
+        rules = ConvertPolicy(policy), RoundingPolicy(rounding)
+        return cls(OPCODES[opcode], *types, *rules, tuple(i for i in sources if i >= 0))
 
     @property
     def constant_count(self) -> int:
+        if self.opcode == "constant":
+            return 2 if TYPES[self.result].size == 8 else 1
         return 2 if self.opcode in ("dequantize", "quantize") else 0
 
     @property
     def uses_double(self) -> bool:
-        return self.opcode == "convert" and DataType.F64 in (self.operand, self.result)
+        only_moves = self.opcode in ("swap_bytes", "load", "constant", "select")
+        return not only_moves and DataType.F64 in (self.operand, self.result)
+
+    @property
+    def is_approximate(self) -> bool:
+        """Whether it is defined in functions.cl."""
+        return TYPES[self.operand].is_float and self.opcode in (*APPROXIMATE, "power")
 
     def __str__(self) -> str:
         return f"{self.opcode}-{self.operand.name}-{self.result.name}"
 
 
 def element_function(program: Sequence[Instruction]) -> str:
-    """`element(bits, constants)`. Values pass between instructions as their bits."""
+    """For a chain, given the bits of its source."""
+    return function("element(ulong v0, const offset_t *constants)", program)
+
+
+def evaluate_function(program: Sequence[Instruction]) -> str:
+    """For a COMPUTE step's program, given the bits of its operands."""
+    return function("evaluate(const ulong *operands, const offset_t *constants)", program)
+
+
+def function(declaration: str, program: Sequence[Instruction]) -> str:
+    """Instruction i makes v(i + 1). Values are passed on as bits, so none is rounded again."""
     lines, constant = [], 0
-    for instruction in program:
-        if instruction.opcode == "swap_bytes":
-            lines.append(f"bits = swap_bytes(bits, {TYPES[instruction.operand].size});")
-            continue
-        operand, result = TYPES[instruction.operand], TYPES[instruction.result]
-        affine = f"as_float((uint)constants[{constant}]), (int)constants[{constant + 1}]"
+    for number, instruction in enumerate(program):
+        values = [f"v{i + 1}" for i in instruction.sources or (number - 1,)]
+        words = f"(uint)constants[{constant}]", f"(uint)constants[{constant + 1}]"
         constant += instruction.constant_count
-        match instruction.opcode:
-            case "dequantize":
-                value = f"dequantize(x, {affine})"
-            case "quantize":
-                value = f"quantize(x, {affine}, {', '.join(map(str, result.limits))})"
-            case _:
-                value = conversion(instruction)
-        lines += [
-            "{",
-            f"    const {operand.name} x = as_{operand.name}(({UNSIGNED[operand.size]})bits);",
-            f"    bits = as_{UNSIGNED[result.size]}(({result.name})({value}));",
-            "}",
-        ]
-    body = "".join(f"    {line}\n" for line in [*lines, "return bits;"])
-    return f"INLINE ulong element(ulong bits, const offset_t *constants)\n{{\n{body}}}\n"
+        lines += statements(f"v{number + 1}", instruction, values, words)
+    body = "".join(f"    {line}\n" for line in [*lines, f"return v{len(program)};"])
+    return f"INLINE ulong {declaration}\n{{\n{body}}}\n"
+
+
+def statements(
+    target: str, instruction: Instruction, values: Sequence[str], words: tuple[str, str]
+) -> list[str]:
+    """Define `target`, from the bits of the instruction's operands and its words of constants."""
+    operand, result = TYPES[instruction.operand], TYPES[instruction.result]
+    declaration = f"{UNSIGNED[result.size]} {target}"
+    match instruction.opcode:
+        case "load":
+            return [f"{declaration} = operands[{instruction.sources[0]}];"]
+        case "constant":
+            low, high = words
+            return [f"{declaration} = {f'upsample({high}, {low})' if result.size == 8 else low};"]
+        case "select":
+            return [f"{declaration} = {values[2]} ? {values[0]} : {values[1]};"]
+        case "swap_bytes":
+            return [f"{declaration} = swap_bytes({values[0]}, {operand.size});"]
+    typed = (f"as_{operand.name}(({UNSIGNED[operand.size]}){value})" for value in values)
+    arguments = dict(zip("xy", typed, strict=False))
+    value = expression(instruction, ", ".join(arguments), words)
+    return [
+        f"{declaration};",
+        "{",
+        f"    const ulong bits = {values[0]};",
+        *(f"    const {operand.name} {name} = {source};" for name, source in arguments.items()),
+        f"    {target} = as_{UNSIGNED[result.size]}(({result.name})({value}));",
+        "}",
+    ]
+
+
+def expression(instruction: Instruction, arguments: str, words: tuple[str, str]) -> str:
+    opcode, operand = instruction.opcode, TYPES[instruction.operand]
+    affine = f"as_float({words[0]}), (int){words[1]}"
+    match opcode:
+        case "convert":
+            return conversion(instruction)
+        case "dequantize":
+            return f"dequantize(x, {affine})"
+        case "quantize":
+            return f"quantize(x, {affine}, {', '.join(map(str, TYPES[instruction.result].limits))})"
+    if instruction.policy == ConvertPolicy.SATURATE and opcode in SATURATING:
+        opcode = opcode if operand.is_float else f"saturating_{opcode}"
+    return f"{opcode}_{operand.name}({arguments})"
 
 
 def conversion(instruction: Instruction) -> str:

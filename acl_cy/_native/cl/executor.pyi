@@ -1,5 +1,6 @@
 from typing_extensions import disjoint_base
 
+from acl_cy._native.cl.constants import ConstantCache
 from acl_cy._native.cl.faults import FaultLog
 from acl_cy._native.cl.launch import Launcher
 from acl_cy._native.cl.storage import Allocator
@@ -14,4 +15,6 @@ class Executor(Backend):
     def __init__(self, name: str, tensor_type: type[DeviceTensor], faults: FaultLog) -> None: ...
     @property
     def faults(self) -> FaultLog: ...
+    @property
+    def constants(self) -> ConstantCache: ...
     def set_features(self, traits: Traits) -> None: ...

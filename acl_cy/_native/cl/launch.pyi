@@ -9,6 +9,7 @@ from acl_cy.cl.tuner import CLTuner, Group
 class Launcher:
     tuner: CLTuner | None
     group: int
+    unroll: int
     def __new__(cls, queue: pyopencl.CommandQueue, programs: ProgramCache) -> Launcher: ...
     @property
     def queue(self) -> pyopencl.CommandQueue: ...

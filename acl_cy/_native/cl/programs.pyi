@@ -5,7 +5,6 @@ from acl_cy._native.cl.driver import Kernel
 
 SOURCE_LIMIT: int
 ARGUMENT_LIMIT: int
-OPCODES: dict[int, str]
 
 @final
 class Kernels:

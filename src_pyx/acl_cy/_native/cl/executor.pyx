@@ -1,9 +1,10 @@
 """The OpenCL executor: gives a Plan's steps their buffers, and hands them to the engines."""
 
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.object cimport PyObject
 
 cimport acl_cy._native.core.tensor_info as python
+from acl_cy._native.cl.compute cimport run_compute
+from acl_cy._native.cl.constants cimport ConstantCache
 from acl_cy._native.cl.driver cimport refuse_after_fork
 from acl_cy._native.cl.engines cimport check_indices, prepare_step, run_step
 from acl_cy._native.cl.faults cimport Check, FaultLog, collect_checks
@@ -30,10 +31,6 @@ cdef enum:
     CONSTANTS_STORAGE
     PACKED
 
-cdef enum:
-    MAX_CONSTANTS = 256
-    MAX_CONSTANT_BYTES = 16 << 20
-
 cdef Storage NOTHING = Storage.__new__(Storage)
 
 
@@ -41,6 +38,8 @@ cdef int run_engine(Launcher launcher, Job* job, Step* step) except -1:
     """Run a step that is not empty, and overlaps no input unless `job.in_place`."""
     if step.engine in (MAP, INDEX):
         return prepare_step(launcher, step) if job.rehearsal else run_step(launcher, job, step)
+    if step.engine == COMPUTE:
+        return run_compute(launcher, job, step)
     raise NotImplementedError(f"OpenCL has no engine number {<int>step.engine}")
 
 
@@ -55,14 +54,14 @@ cdef class Executor(Backend):
     cdef public Allocator allocator
     cdef public Launcher launcher
     cdef readonly FaultLog faults
+    cdef readonly ConstantCache constants
     cdef type tensor_type
     cdef int features
     cdef int64_t narrow_limit
-    cdef dict constants  # By their bytes, least recently used first: what `start_upload` gave.
 
     def __init__(self, str name, tensor_type, FaultLog faults not None):
         self.name, self.tensor_type, self.faults = name, tensor_type, faults
-        self.constants = {}
+        self.constants = ConstantCache(self.start_upload)
 
     def set_features(self, traits):
         self.features = (DOUBLE * traits.has_double | SUBNORMALS * traits.has_subnormals
@@ -92,7 +91,8 @@ cdef class Executor(Backend):
     cdef int prepare(self, const Plan* plan) except -1:
         """Build what the steps will need, if their buffers are aligned and not huge."""
         cdef PyObject* storage = <PyObject*>NOTHING
-        cdef Job job = Job(&storage, <PyObject*>self.allocator, True, 0, False, False, 0, NULL)
+        cdef Job job = Job(&storage, <PyObject*>self.allocator, <PyObject*>self.constants, True, 0,
+                           False, False, 0, NULL)
         cdef Step* step
         cdef int64_t s, i
         refuse_after_fork()
@@ -108,12 +108,13 @@ cdef class Executor(Backend):
         return 0
 
     cdef int execute(self, Plan* plan, const TensorPack* pack, bint fresh_output) except -1:
-        cdef Storage workspace = NOTHING, constants
+        cdef Storage workspace = NOTHING, constants = NOTHING
         cdef bint marked = False
         cdef Job job
         cdef int64_t i
         refuse_after_fork()
-        job.allocator, job.rehearsal = <PyObject*>self.allocator, False
+        job.allocator, job.constants = <PyObject*>self.allocator, <PyObject*>self.constants
+        job.rehearsal = False
         job.storages = <PyObject**>take(&plan.arena, (PACKED + pack.count) * sizeof(PyObject*))
         if job.storages == NULL:
             raise MemoryError(f"{plan.name.decode()}: no memory for {pack.count} operands")
@@ -122,7 +123,8 @@ cdef class Executor(Backend):
             marked |= (<Storage>pack.entries[i].buffer).marks is not None
         if plan.workspace_bytes:
             workspace = self.allocator.allocate_alone(plan.workspace_bytes)
-        constants = self.constants_of(plan) if plan.constant_bytes else NOTHING
+        if plan.constant_bytes:
+            constants = self.constants.find(plan.constants, plan.constant_bytes)
         job.storages[<int>WORKSPACE_STORAGE] = <PyObject*>workspace
         job.storages[<int>CONSTANTS_STORAGE] = <PyObject*>constants
         for i in range(plan.step_count):
@@ -130,20 +132,6 @@ cdef class Executor(Backend):
         if is_one_pass(plan):
             return self.run_one_pass(plan, &job, fresh_output, marked)
         return self.run_steps(plan, &job, pack.count, fresh_output, marked)
-
-    cdef Storage constants_of(self, const Plan* plan):
-        content = PyBytes_FromStringAndSize(<const char*>plan.constants, plan.constant_bytes)
-        upload = self.constants.pop(content, None)
-        if upload is None:
-            upload = self.start_upload(content)
-            held = len(content) + sum(map(len, self.constants))
-            while self.constants and (len(self.constants) >= MAX_CONSTANTS
-                                      or held > MAX_CONSTANT_BYTES):
-                oldest = next(iter(self.constants))
-                held -= len(oldest)
-                del self.constants[oldest]
-        self.constants[content] = upload
-        return <Storage>(<tuple>upload)[0]
 
     cdef int run_one_pass(self, Plan* plan, Job* job, bint fresh_output, bint marked) except -1:
         """Overlap and marks go by the step's own views, which may cover only part of a tensor."""
@@ -168,8 +156,8 @@ cdef class Executor(Backend):
         cdef int64_t i
         if marked:
             for i in range(plan.input_count):
-                collect_checks(<Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i]),
-                               checks)
+                info = &plan.infos[i]
+                collect_checks(<Storage>job.storages[PACKED + i], tensor_span(info), checks)
         _copies = None if fresh_output else [
             self.copy_input(plan, job, i)
             for i in range(plan.input_count) if is_overlapped(plan, job, tensors, i)]

@@ -13,6 +13,7 @@ from acl_cy._native.plan.plan cimport View
 cdef struct Job:
     PyObject** storages  # Each view's slot is an index into these, or COORDINATES.
     PyObject* allocator
+    PyObject* constants  # A ConstantCache.
     bint rehearsal       # Only build the kernels: the storages are empty.
 
     # The rest is for one step.

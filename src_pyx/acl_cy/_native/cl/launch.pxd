@@ -6,8 +6,9 @@ from libc.string cimport memcpy
 
 from acl_cy._native.cl.driver cimport MAX_ARGUMENT_BYTES, MAX_SOURCES, Kernel
 from acl_cy._native.cl.programs cimport Kernels, ProgramCache
+from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.types cimport *
-from acl_cy._native.plan.program cimport DEQUANTIZE, QUANTIZE, Program
+from acl_cy._native.plan.program cimport CONSTANT, DEQUANTIZE, QUANTIZE, Instruction, Program
 
 cdef extern from *:
     ctypedef unsigned long long uint128_t "unsigned __int128"
@@ -29,7 +30,7 @@ cdef class Launcher:
     cdef void* queue_handle
     cdef readonly ProgramCache programs
     cdef public object tuner
-    cdef public int group  # The work-group size that suits the device.
+    cdef public int group, unroll  # As in the device's Traits.
     cdef readonly int64_t count
     cdef int submit(self, Kernel kernel, Launch* launch, int64_t items, int64_t group,
                     bint tunable) except -1
@@ -114,12 +115,24 @@ cdef inline void put_layout(Launch* launch, const Operands* operands, const Tens
                 - shape.sizes[d - 1] * operands.strides[i].bytes[d - 1])
 
 
-cdef inline void put_constants(Launch* launch, Kernels kernels, const Program* program) noexcept:
-    cdef int end = launch.words + kernels.constants, i
+cdef inline void put_program_constants(Launch* launch, const Program* program) noexcept:
+    """In words of 32 bits, whatever the table's are."""
+    cdef const Instruction* instruction
     cdef uint32_t scale = 0
+    cdef int i
     for i in range(program.length):
-        if program.instructions[i].opcode in (DEQUANTIZE, QUANTIZE):
-            memcpy(&scale, &program.instructions[i].scale, sizeof(scale))
+        instruction = &program.instructions[i]
+        if instruction.opcode in (DEQUANTIZE, QUANTIZE):
+            memcpy(&scale, &instruction.scale, sizeof(scale))
             put(launch, scale)
-            put(launch, program.instructions[i].zero_point)
+            put(launch, instruction.zero_point)
+        elif instruction.opcode == CONSTANT:
+            put(launch, instruction.bits)
+            if size_of(instruction.result_type) == 8:
+                put(launch, instruction.bits >> 32)
+
+
+cdef inline void put_constants(Launch* launch, Kernels kernels, const Program* program) noexcept:
+    cdef int end = launch.words + kernels.constants
+    put_program_constants(launch, program)
     launch.words = end

@@ -6,15 +6,13 @@ from libc.string cimport memset
 
 from acl_cy._native.cl.driver cimport MAX_ARGUMENT_BYTES, MAX_SOURCES
 from acl_cy._native.cl.words cimport WIDEST_WORD
-from acl_cy._native.plan.program cimport CONVERT, DEQUANTIZE, QUANTIZE, SWAP_BYTES, Instruction
+from acl_cy._native.plan.program cimport Instruction
 
 cdef enum:
     MAX_PROGRAMS = 512
 
 SOURCE_LIMIT = <int>MAX_SOURCES
 ARGUMENT_LIMIT = <int>MAX_ARGUMENT_BYTES
-OPCODES = {SWAP_BYTES: "swap_bytes", CONVERT: "convert", DEQUANTIZE: "dequantize",
-           QUANTIZE: "quantize"}
 
 
 cdef void set_program(Variant* variant, const Program* program, int64_t element_size) noexcept:

@@ -16,7 +16,7 @@ cdef inline Span read_span(Step* step, int64_t i) noexcept nogil:
 
 
 cdef inline bint is_in_place(const Step* step, const View* src) noexcept nogil:
-    """Whether each element of a view in the destination's buffer is written just where it is read."""
+    """For a view of the destination's buffer: whether each element is written where it is read."""
     cdef int d
     if step.engine == INDEX or step.piece_count > 1:
         return False
