@@ -67,3 +67,21 @@ class ErrorCode(_Enum):
     OK = 0
     RUNTIME_ERROR = 1
     UNSUPPORTED_EXTENSION_USE = 2
+
+
+class BorderMode(_Enum):
+    """What lies around an image."""
+
+    UNDEFINED = 0
+    CONSTANT = 1
+    REPLICATE = 2
+
+
+class PaddingMode(_Enum):
+    """What NEPadLayer pads with. The last two are not ACL's."""
+
+    CONSTANT = 0
+    REFLECT = 1
+    SYMMETRIC = 2
+    EDGE = 3
+    WRAP = 4

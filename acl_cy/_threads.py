@@ -20,7 +20,9 @@ def default_threads(most: int) -> tuple[int, str]:
     return min(limits, key=lambda limit: limit[0])
 
 
-def cgroup_quotas(membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgroup") -> Iterator[int]:
+def cgroup_quotas(
+    membership: str = "/proc/self/cgroup", mount: str = "/sys/fs/cgroup"
+) -> Iterator[int]:
     """Whole CPUs allowed by each of this process's cgroups and their ancestors, v1 or v2.
 
     Rounding up would let spinning workers use the quota and get the whole process throttled.

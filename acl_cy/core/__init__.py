@@ -1,6 +1,14 @@
 """Arm Compute Library's core types. They count dimensions fastest first."""
 
-from acl_cy._enums import ConvertPolicy, DataLayout, DataType, ErrorCode, RoundingPolicy
+from acl_cy._enums import (
+    BorderMode,
+    ConvertPolicy,
+    DataLayout,
+    DataType,
+    ErrorCode,
+    PaddingMode,
+    RoundingPolicy,
+)
 from acl_cy._native.core.dimensions import Coordinates, Steps, Strides, TensorShape, ValidRegion
 from acl_cy._native.core.tensor_info import ITensorInfo, SubTensorInfo, TensorInfo
 from acl_cy._native.core.values import BorderSize, QuantizationInfo, Status
@@ -93,6 +101,7 @@ __all__ = [
     "AccessWindowHorizontal",
     "AccessWindowRectangle",
     "AccessWindowVertical",
+    "BorderMode",
     "BorderSize",
     "ConvertPolicy",
     "Coordinates",
@@ -101,6 +110,7 @@ __all__ = [
     "Dimension",
     "ErrorCode",
     "ITensorInfo",
+    "PaddingMode",
     "PaddingSize",
     "QuantizationInfo",
     "RoundingPolicy",

@@ -36,7 +36,10 @@ def call_on_device(function, *arguments, out=None, **options):
     mirror = Mirror()
     operands, target = mirror.place(list(arguments)), mirror.place(out)
     if out is None:
-        return function(*operands, **options).numpy()
+        result = function(*operands, **options)
+        if isinstance(result, list | tuple):
+            return type(result)(part.numpy() for part in result)
+        return result.numpy()
     try:
         assert function(*operands, out=target, **options) is target
     finally:

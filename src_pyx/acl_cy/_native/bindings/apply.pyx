@@ -1,15 +1,17 @@
 """The one-call form of any operator."""
 
 cimport numpy as cnp
+from cpython.object cimport PyObject
 
 from acl_cy._native.bindings.call cimport *
-from acl_cy._native.bindings.host cimport execute_on_host
+from acl_cy._native.bindings.host cimport HostBackend, execute_on_host
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.dtypes cimport dtype_of
 from acl_cy._native.core.errors cimport raise_status
 from acl_cy._native.core.layout cimport clear_info
 from acl_cy._native.core.types cimport *
 from acl_cy._native.runtime.backend cimport Backend, ITensor
+from acl_cy._native.runtime.interop cimport as_array
 from acl_cy._native.runtime.pool cimport empty_array
 
 cnp.import_array()
@@ -20,7 +22,23 @@ def apply(Lowering lowering not None, out, *inputs):
     return apply_lowering(lowering, out, inputs)
 
 
+def apply_beside(like, Lowering lowering not None, out):
+    """Run an operator that has no inputs, on the device that `like` is on."""
+    return run_lowering(lowering, out, (), <ITensor>like if isinstance(like, ITensor) else None)
+
+
+def as_operand(x, str role not None):
+    """An ndarray or a tensor, for a function that must see its shape or type to choose parameters."""
+    if PyArray_CheckExact(x) or isinstance(x, ITensor):
+        return x
+    return as_array(x, role, may_copy=True)
+
+
 cdef object apply_lowering(Lowering lowering, object out, tuple inputs):
+    return run_lowering(lowering, out, inputs, None)
+
+
+cdef object run_lowering(Lowering lowering, object out, tuple inputs, ITensor like):
     cdef Py_ssize_t count = len(lowering.slots), first_output = lowering.input_count, i
     cdef bint single = count == first_output + 1 and lowering.slots[first_output] == ACL_DST
     cdef list operands = None  # Those that are not the caller's own objects.
@@ -30,6 +48,8 @@ cdef object apply_lowering(Lowering lowering, object out, tuple inputs):
     begin(&call, lowering.name, count - 1)
     try:
         first = None
+        if like is not None and not isinstance(like.backend, HostBackend):
+            call.device = <PyObject*>like.backend
         for i in range(first_output):
             operand = add_input(&call, inputs[i], lowering.slots[i], <str>lowering.arguments[i])
             first = operand if i == 0 else first
@@ -89,7 +109,7 @@ cdef inline object new_output(Call* call, Py_ssize_t i, object first):
     else:
         dtype = moved_dtype(first, &call.infos[0])
     if call.device:
-        tensor = (<Backend>call.device).empty(info, dtype, (<Operand>first).tensor)
+        tensor = (<Backend>call.device).empty(info, dtype, None)
         tensor.bind(info, &call.pack.entries[i])  # Nobody else can free it yet.
         return tensor
     cdef cnp.ndarray array = empty_array(info, dtype)

@@ -1,6 +1,5 @@
 """Concatenate: the list at ACL_SRC_VEC, or one batch at ACL_SRC, to ACL_DST."""
 
-from libc.math cimport isfinite
 from libc.stdint cimport INT64_MAX
 
 from acl_cy._native.core.data_type cimport is_quantized, size_of
@@ -12,37 +11,17 @@ from acl_cy._native.operators.rules cimport (
     require_same_type,
     require_writable_layout,
     resolve_axis,
-    same_quantization,
     same_type,
     settle_shape,
 )
-from acl_cy._native.plan.plan cimport MAP, Step, add_piece, add_step
-from acl_cy._native.plan.program cimport Program, compile_cast, compile_requantize
+from acl_cy._native.operators.views cimport add_transfer
+from acl_cy._native.plan.plan cimport MAP, Step, add_step
 
 cdef const char* NAME = "concatenate"
 cdef const char* BATCH_NAME = "batch concatenate"
 
 cdef enum:
     BATCH = 3
-
-
-cdef inline bint has_one_scale(const TensorInfo* info) noexcept nogil:
-    return (info.quantization.scale_count == 1 and info.quantization.scales[0] > 0
-            and isfinite(info.quantization.scales[0])
-            and info.element_size == size_of(info.data_type))
-
-
-cdef inline StatusCode compile_transfer(const char* name, Program* program, const TensorInfo* src,
-                                        const TensorInfo* dst, Status* status) noexcept nogil:
-    """Make an input's values mean in the output what they meant in the input."""
-    if same_quantization(src, dst):
-        compile_cast(program, src, dst, SATURATE, TO_ZERO)
-    elif has_one_scale(src) and has_one_scale(dst):
-        compile_requantize(program, src, dst)
-    else:
-        return fail(status, BAD_VALUE, "%s: an input's quantization differs from the output's; to "
-                    "requantize, each needs one channel and one finite, positive scale", name)
-    return OK
 
 
 cdef inline bint converts(const TensorInfo* info) noexcept nogil:
@@ -99,7 +78,6 @@ cdef StatusCode plan_concatenate(const TensorInfo* inputs, int64_t count, Tensor
         return fail(status, NO_MEMORY, "%s: no memory to plan %lld inputs", NAME, <long long>count)
     step.axis = dim
     cdef const TensorInfo* src
-    cdef Program* program
     cdef int64_t i
     for i in range(count):
         src = &inputs[i]
@@ -107,10 +85,8 @@ cdef StatusCode plan_concatenate(const TensorInfo* inputs, int64_t count, Tensor
             return fail(status, BAD_TYPE, "%s: input %lld is %s but the output is %s; they must "
                         "have one type", NAME, <long long>i, type_text(status, src).chars,
                         type_text(status, dst).chars)
-        if src.shape.sizes[dim]:
-            program = &add_piece(step, ACL_SRC_VEC + i, src, src.shape.sizes[dim]).program
-            if compile_transfer(NAME, program, src, dst, status):
-                return status.code
+        if add_transfer(plan, step, ACL_SRC_VEC + i, src, dst, src.shape.sizes[dim], status):
+            return status.code
     return OK
 
 
@@ -147,5 +123,4 @@ cdef StatusCode plan_batch_concatenate(const TensorInfo* src, int64_t batch_offs
 
     cdef Step* step = add_step(plan, MAP, &src.shape, dst)
     step.dst.offset += offset
-    cdef Program* program = &add_piece(step, ACL_SRC, src, src.shape.sizes[0]).program
-    return compile_transfer(BATCH_NAME, program, src, dst, status)
+    return add_transfer(plan, step, ACL_SRC, src, dst, src.shape.sizes[0], status)

@@ -1,0 +1,1 @@
+"""The one-call functions that are written in Python, a module for each family."""
