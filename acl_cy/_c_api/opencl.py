@@ -124,5 +124,5 @@ class Queue(objects.Queue):
         outputs, self.outputs = self.outputs, WeakSet()
         self.backend.finish()
         self.queue.finish()
-        for output in outputs:
+        for output in list(outputs):
             output._view().require_sound()

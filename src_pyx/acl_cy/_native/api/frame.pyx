@@ -5,7 +5,7 @@ from libc.stdlib cimport free, malloc
 
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport shape_text
-from acl_cy._native.core.layout cimport magnitude
+from acl_cy._native.core.layout cimport clear_info, magnitude
 from acl_cy._native.engines.executor cimport execute
 from acl_cy._native.operators.rules cimport product_overflows
 from acl_cy._native.plan.plan cimport release_plan
@@ -72,11 +72,14 @@ cdef StatusCode add_view(Frame* frame, const TensorView* view, int slot,
         return frame.status.code
     cdef TensorInfo* info = &frame.infos[frame.pack.count]
     cdef int d
-    info[0] = view.info
-    info.byte_swapped = info.byte_swapped != 0
-    for d in range(MAX_DIMS):
-        if d >= view.info.shape.rank:
-            info.shape.sizes[d], info.strides.bytes[d] = 1, 0
+    clear_info(info, view.info.data_type, view.info.element_size)
+    info.shape.rank = view.info.shape.rank
+    for d in range(info.shape.rank):
+        info.shape.sizes[d] = view.info.shape.sizes[d]
+        info.strides.bytes[d] = view.info.strides.bytes[d]
+    info.offset = view.info.offset
+    info.byte_swapped = view.info.byte_swapped != 0
+    info.quantization = view.info.quantization
     frame.pack.entries[frame.pack.count] = PackEntry(view.buffer, slot, view.is_const)
     frame.pack.count += 1
     return OK

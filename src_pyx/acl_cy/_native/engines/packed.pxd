@@ -3,10 +3,14 @@
 The output must overlap no input.
 """
 
+from libc.string cimport memcpy
+
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.types cimport *
+from acl_cy._native.engines.stages cimport Stages, lower_program
 from acl_cy._native.engines.tile cimport Grid, transfer_tile
 from acl_cy._native.engines.worker cimport Worker, start_worker
+from acl_cy._native.kernels.convert cimport GROUP, Rows, convert_rows
 from acl_cy._native.kernels.gather cimport Indices, gather_items
 from acl_cy._native.kernels.move cimport Items
 from acl_cy._native.plan.program cimport Instruction, Program, emit_conversion, init_program
@@ -22,11 +26,21 @@ cdef inline void convert_packed(char* dst, DataType target, char* src, DataType 
     cdef Grid values = Grid(src, size_of(source), 0, size_of(source))
     cdef Instruction conversion
     cdef Program program
+    cdef Stages stages
     cdef Worker worker
+    cdef Rows run = Rows(max(count, GROUP), 1, 0, 0, False)
     init_program(&program, &conversion)
     emit_conversion(&program, source, target, policy, rounding)
     start_worker(&worker, False)
-    transfer_tile(&to, &values, count, 1, &program, &worker)
+    lower_program(&stages, &program)
+    if stages.count != 1:
+        transfer_tile(&to, &values, count, 1, &program, &worker)
+    elif count >= GROUP:
+        convert_rows(dst, src, &run, stages.stages)
+    else:
+        memcpy(worker.scratch[0], src, count * values.size)
+        convert_rows(worker.scratch[1], worker.scratch[0], &run, stages.stages)
+        memcpy(dst, worker.scratch[1], count * to.size)
 
 
 cdef inline bint suits_gather(int64_t rows, int64_t count, int64_t width) noexcept nogil:
