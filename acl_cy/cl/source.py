@@ -74,6 +74,14 @@ class Variant:
         lanes = 1 if self.unaligned else PACK_BYTES // max(src_size, dst_size)
         sources = min(self.pieces, SOURCE_LIMIT)
         room = min(traits.argument_bytes, ARGUMENT_LIMIT) - (sources + 3) * POINTER_BYTES
+        # By measurement: narrow words, which take many registers, do better in smaller groups, and
+        # four scattered loads a work-item are enough.
+        group = min(traits.group, 128) if self.word in (1, 2) else traits.group
+        unroll = traits.unroll
+        if self.word == 1 and unroll > 1:
+            unroll *= 2
+        elif self.word == 4 and self.engine == "index":
+            unroll = 1
         return {
             "SRC_SIZE": src_size,
             "DST_SIZE": dst_size,
@@ -85,13 +93,12 @@ class Variant:
             "LANES": lanes,
             "FEW_LANES": min(lanes, 4),
             "TEAM": TEAM,
-            # Four scattered loads a work-item are enough, and more measured slower.
-            "UNROLL": 1 if self.engine == "index" and lanes == 4 else traits.unroll,
+            "UNROLL": unroll,
             "DENSE_UNROLL": traits.unroll,
             "BANDS": 8 if traits.unroll > 1 else 1,
-            "GROUP": traits.group,
+            "GROUP": group,
             "TILE": TILE_BYTES // max(src_size, 4),
-            "MAX_TILE_HEIGHT": min(64 if src_size <= 4 else 32, traits.group),
+            "MAX_TILE_HEIGHT": min(64 if src_size <= 4 else 32, group),
             "SOURCES": sources,
             "TABLE_WORDS": min(48 + 18 * self.pieces, room // self.offset_bytes),
         }

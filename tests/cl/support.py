@@ -1,10 +1,14 @@
 """Arrays on the device in the very layout that they have on the host."""
 
 import numpy as np
+import pytest
 
 from acl_cy import cl
 from tests.support.checks import assert_identical
 from tests.support.layouts import DENSE, arena_of, offset_in_arena
+
+# Some drivers have something to say about every kernel, pyopencl's own included.
+uses_pyopencl_kernels = pytest.mark.filterwarnings("ignore:Non-empty compiler output")
 
 
 def mirror(array):

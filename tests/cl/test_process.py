@@ -1,8 +1,16 @@
 """What happens once in a process: finding a device, or failing to; forks; compiling."""
 
+import os
+import sys
+from functools import partial
+
 import pytest
 
-from tests.support.processes import outcome, run_python, start_python
+from tests.support import processes
+
+# pyopencl may be somewhere that only this interpreter's path leads to.
+start_python = partial(processes.start_python, PYTHONPATH=os.pathsep.join(sys.path))
+run_python = partial(processes.run_python, PYTHONPATH=os.pathsep.join(sys.path))
 
 FIRST_USE = """
     import acl_cy as acl
@@ -83,4 +91,4 @@ def test_a_fork_refuses_and_the_parent_goes_on(leave):
             {leave}(0 if acl.cast([2.5], "int8") == 2 else 3)
         print((os.wait()[1], pending.numpy().tolist()))
     """
-    assert outcome(start_python(code)) == (0, [2])
+    assert run_python(code) == (0, [2])

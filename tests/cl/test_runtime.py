@@ -10,6 +10,7 @@ import acl_cy as acl
 from acl_cy import cl
 from acl_cy.core import ConvertPolicy, DataType, QuantizationInfo, TensorInfo
 from acl_cy.functions import CLBatchConcatenateLayerKernel, CLCast, CLConcatenateLayer
+from tests.cl.support import uses_pyopencl_kernels
 from tests.support.checks import assert_identical
 from tests.support.values import random_bits
 
@@ -94,6 +95,7 @@ class TestMissingFeatures:
         assert words in CLConcatenateLayer.validate([src], dst, 0).error_description
 
 
+@uses_pyopencl_kernels
 class TestUsersQueues:
     @pytest.fixture
     def pyopencl(self, backend):

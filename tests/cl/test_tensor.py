@@ -11,6 +11,7 @@ from acl_cy import cl
 from acl_cy.cl import transfer
 from acl_cy.core import DataType, QuantizationInfo, TensorInfo
 from acl_cy.runtime import Tensor
+from tests.cl.support import uses_pyopencl_kernels
 from tests.support.checks import assert_identical
 from tests.support.layouts import LAYOUTS
 from tests.support.values import NUMBERS, OPAQUE, random_bits
@@ -233,6 +234,7 @@ class TestMapping:
         assert (values.sum(), other.numpy().any()) == (2 << 20, False)
 
 
+@uses_pyopencl_kernels
 class TestExchangeWithPyopencl:
     def test_an_export_shares_and_keeps_the_memory(self):
         tensor = cl.to_device(np.arange(6, dtype=np.int32))

@@ -9,7 +9,6 @@
 typedef struct {
     offset_t first_team, source, packs;
     offset_t run_length, packs_per_run;
-    offset_t alignment; /* in elements: a pack, or for long runs a cache line */
     Divisor by_packs_per_run;
     offset_t row_length;
     offset_t constants[CONSTANTS];
@@ -36,9 +35,9 @@ INLINE void find_targets(Target *targets, Output dst, offset_t first_pack, const
     }
     locate(runs, starts, UNROLL, &walk->layout, rank);
     UNROLLED for (int u = 0; u < UNROLL; u++) {
-        const offset_t skew = (size_t)(dst + runs[u].dst) / DST_SIZE & (walk->alignment - 1);
+        const offset_t skew = (size_t)(dst + runs[u].dst) / DST_SIZE % LANES;
         const offset_t begin = max(distances[u], skew) - skew;
-        const offset_t end = min(max(distances[u] + LANES, skew) - skew, walk->run_length);
+        const offset_t end = min(distances[u] + LANES - skew, walk->run_length);
         const bool wanted = first_pack + u * TEAM < walk->packs && begin < end;
         targets[u].dst = runs[u].dst + begin * DST_SIZE;
         targets[u].first = starts[u] + min(begin, walk->run_length - 1);
@@ -94,12 +93,12 @@ INLINE bool walk_inside_row(Output dst, Input src, offset_t team_pack, offset_t 
     const offset_t distance = (team_pack - run * walk->packs_per_run) * LANES;
     const offset_t first = run * walk->run_length + distance;
     const offset_t column = column_of(first, walk, rank);
-    if (column < walk->alignment + LANES || column + share + LANES > walk->row_length)
+    if (column < 2 * LANES || column + share + LANES > walk->row_length)
         return false;
 
     Place place;
     locate(&place, &first, 1, layout, rank);
-    const offset_t skew = ((size_t)(dst + place.dst) / DST_SIZE - distance) & (walk->alignment - 1);
+    const offset_t skew = (size_t)(dst + place.dst) / DST_SIZE % LANES;
     place = advance(place, member * LANES - skew, layout->stride);
     const bool valid = true INDEXED(&&look_up(lookup, &place));
     Window windows[UNROLL];

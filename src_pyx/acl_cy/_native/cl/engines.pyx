@@ -48,8 +48,6 @@ from acl_cy._native.plan.program cimport QUANTIZE
 from acl_cy._native.plan.simplify cimport simplify, swap_dimensions, view_at, view_count
 
 cdef enum:
-    LINE_BYTES = 128
-    LONG_RUN_BYTES = 4096     # Longer runs are cut at cache lines, so that teams share none.
     NARROW_BYTES = 128        # Shorter rows of a piece go by columns,
     FEW_COLUMNS = 64          # as do this many gathered ones,
     MIN_HEIGHT = 16           # if there are this many rows.
@@ -59,7 +57,7 @@ cdef enum:
     MIN_TILE_WIDTH = 32
     MIN_PLANE = 1024          # Fewer elements would leave most of a tile empty.
     OWN_LAUNCH = 1 << 16      # The elements for which a transposed piece is launched alone.
-    WALK_WORDS = 9            # The sizes of structs, less their constants and Layouts.
+    WALK_WORDS = 8            # The sizes of structs, less their constants and Layouts.
     WALKS_WORDS = 3
     COLUMNS_WORDS = 17
     COLUMN_PIECE_WORDS = 6
@@ -134,19 +132,14 @@ cdef int64_t put_walk(Launch* launch, Kernels kernels, const Job* job, const Ste
         else:
             runs *= shape.sizes[d]
             bits |= step.dst.strides.bytes[d]
-    cdef int64_t alignment = kernels.lanes
-    if run * size >= LONG_RUN_BYTES:
-        alignment = LINE_BYTES // size
-    cdef bint aligned = alignment == kernels.lanes and bits & (alignment * size - 1) == 0
-    cdef int64_t skew = 0 if aligned else alignment - 1
-    cdef int64_t packs_per_run = ceil_div(run + skew, alignment) * (alignment // kernels.lanes)
+    cdef int64_t skew = kernels.lanes - 1 if bits & (kernels.lanes * size - 1) else 0
+    cdef int64_t packs_per_run = ceil_div(run + skew, kernels.lanes)
 
     put(launch, first_team)
     put(launch, source)
     put(launch, runs * packs_per_run)
     put(launch, run)
     put(launch, packs_per_run)
-    put(launch, alignment)
     put_divisor(launch, packs_per_run)
     put(launch, shape.sizes[0])
     put_constants(launch, kernels, &piece.program)
