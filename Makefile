@@ -75,5 +75,5 @@ $(VENV)/pyvenv.cfg:
 
 $(VENV)/.has-%: pyproject.toml $(VENV)/pyvenv.cfg
 	"$(BIN)/python" tools/requirements.py $* > $@.txt
-	"$(BIN)/python" -m pip install -q -r $@.txt
+	"$(BIN)/python" -m pip install -q --no-compile -r $@.txt
 	mv $@.txt $@
