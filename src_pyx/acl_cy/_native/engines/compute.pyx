@@ -8,7 +8,7 @@ and the last instruction writes straight to the destination.
 from libc.stdint cimport int16_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 
-from acl_cy._native.core.data_type cimport size_of
+from acl_cy._native.core.data_type cimport is_float, size_of
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport element_count
 from acl_cy._native.engines.planes cimport *
@@ -17,6 +17,7 @@ from acl_cy._native.engines.tiling cimport *
 from acl_cy._native.engines.worker cimport Worker, commit_stream, open_stream, start_worker
 from acl_cy._native.kernels.arithmetic cimport Input, apply_arithmetic, apply_select, count_up
 from acl_cy._native.kernels.convert cimport GROUP
+from acl_cy._native.kernels.math cimport apply_function, apply_power
 from acl_cy._native.kernels.move cimport LINE
 from acl_cy._native.kernels.weave cimport SEGMENT
 from acl_cy._native.plan.compute cimport MAX_OPERANDS, MAX_PROGRAM
@@ -88,6 +89,10 @@ cdef inline bint operate(const Instruction* instruction, const Job* job, const M
         convert_tile(&to, &origin, 1 if is_scalar else count, 1, &alone, worker)
     elif opcode == SELECT:
         apply_select(size_of(instruction.operand_type), dst, a, b, c, count, worker.streams)
+    elif opcode >= EXP:
+        apply_function(opcode, instruction.operand_type, dst, a.start, count, worker.streams)
+    elif opcode == POWER and is_float(instruction.operand_type):
+        apply_power(instruction.operand_type, dst, a, b, count, worker.streams)
     else:
         apply_arithmetic(instruction, dst, a, b, count, worker.streams)
     return is_scalar
