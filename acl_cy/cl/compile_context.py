@@ -63,7 +63,7 @@ class CLCompileContext:
         ValueError
             With the compiler's log, if the source does not build; or if it has no such kernel.
         """
-        import pyopencl
+        from acl_cy.cl.compiler import new_kernel
 
         options = (options,) if isinstance(options, str) else tuple(options)
         program = self.backend.build(
@@ -71,7 +71,7 @@ class CLCompileContext:
         )
         if name not in program.kernel_names.split(";"):
             raise ValueError(f"the source has no kernel {name!r}, only {program.kernel_names!r}")
-        return pyopencl.Kernel(program, name)
+        return new_kernel(program, name)
 
 
 class CLKernelLibrary:

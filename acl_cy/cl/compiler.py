@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import sqlite3
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import pyopencl
 import pyopencl._cl
@@ -29,12 +31,29 @@ def entry_point(name: str) -> int:
 set_entry_points(entry_point("clSetKernelArg"), entry_point("clEnqueueNDRangeKernel"))
 
 
+@contextmanager
+def disk_cache() -> Iterator[None]:
+    """Explain the errors of pyopencl's caches. That of binaries fails with a KeyError."""
+    try:
+        yield
+    except (KeyError, OSError, sqlite3.Error) as error:
+        raise RuntimeError(
+            "pyopencl cannot write its cache; set XDG_CACHE_HOME to a folder that it can write to, "
+            "or set PYOPENCL_NO_CACHE=1"
+        ) from error
+
+
+def new_kernel(program: pyopencl.Program, name: str) -> pyopencl.Kernel:
+    with disk_cache():
+        return pyopencl.Kernel(program, name)
+
+
 def build_program(
     context: pyopencl.Context, device: pyopencl.Device, source: str, options: Sequence[str]
 ) -> pyopencl.Program:
     """Silent on success. A failure raises ValueError with the compiler's log."""
     refuse_after_fork()
-    with BUILDING, warnings.catch_warnings():
+    with BUILDING, disk_cache(), warnings.catch_warnings():
         warnings.simplefilter("ignore", pyopencl.CompilerWarning)
         try:
             program = pyopencl.Program(context, source)
@@ -61,7 +80,7 @@ def build_recipe(
 ) -> Kernel:
     recipe = write_recipe(traits, *arguments)
     built = build_program(context, device, recipe.source(), engine_options(traits))
-    kernel = pyopencl.Kernel(built, recipe.name)
+    kernel = new_kernel(built, recipe.name)
     return Kernel(recipe.name, kernel, recipe.table_bytes, largest_group(kernel, device))
 
 
@@ -92,7 +111,7 @@ def build_engine(
     numbers = variant.numbers(traits)
 
     def wrap(name: str) -> Kernel:
-        kernel = pyopencl.Kernel(built, name)
+        kernel = new_kernel(built, name)
         table_bytes = numbers["TABLE_WORDS"] * variant.offset_bytes
         return Kernel(f"{name} {variant}", kernel, table_bytes, largest_group(kernel, device))
 

@@ -84,7 +84,10 @@ class TestEveryKernel:
         arrays = [random_bits(rng, (20, 3), dtype) for dtype in ["u1", "i2", "u1", "i2"]]
         assert_as_on_cpu(acl.concatenate, arrays, 1)
 
-    def test_requantize(self):
+    def test_requantize(self, backend):
+        if not backend.traits.divides_exactly:
+            pytest.skip("the device lacks correctly rounded division")
+
         def quantized(make, scale, offset):
             x = np.arange(256, dtype=np.uint8).reshape(32, 8)
             info = QuantizationInfo(scale, offset)

@@ -50,7 +50,10 @@ def test_a_home_folder_that_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     nowhere = {name: str(tmp_path / "file" / "home") for name in ("HOME", "XDG_CACHE_HOME")}
     message = run_python(FIRST_USE, **nowhere)
-    assert message == "[1]" or "POCL_CACHE_DIR" in message
+    assert "POCL_CACHE_DIR" in message or "PYOPENCL_NO_CACHE" in message
+    nowhere["POCL_CACHE_DIR"] = str(tmp_path)
+    assert "PYOPENCL_NO_CACHE" in run_python(FIRST_USE, **nowhere)
+    assert run_python(FIRST_USE, **nowhere, PYOPENCL_NO_CACHE="1") == "[1]"
 
 
 def test_the_compiler_is_silent(tmp_path):
