@@ -5,6 +5,7 @@ cimport numpy as cnp
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, run
 from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.bindings.shortcuts cimport small_cast
+from acl_cy._native.bindings.tracer cimport Tracer, trace_cast
 from acl_cy._native.core.dtypes cimport as_dtype
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.cast cimport plan_cast
@@ -60,6 +61,8 @@ def cast(x, dtype, *, policy="saturate", rounding="trunc", out=None):
     cdef Call call
     if out is None and (result := small_cast(x, target, overflow, fractions)) is not None:
         return result
+    if type(x) is Tracer:
+        return trace_cast(<Tracer>x, target, overflow, fractions, out)
     begin(&call, "cast", 1)
     try:
         source = add_input(&call, x, ACL_SRC, "x")

@@ -25,6 +25,7 @@ cdef struct Builder:
     int capacity
     int operand_capacity
     StatusCode failure
+    bint shares  # Set it, and what was loaded or computed before is used again.
 
 
 cdef void start_compute(Builder* builder, Plan* plan, const TensorShape* shape, int dst_slot,

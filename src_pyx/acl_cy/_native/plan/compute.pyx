@@ -1,6 +1,6 @@
 """Building a COMPUTE step, one value at a time."""
 
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 from acl_cy._native.core.data_type cimport is_float, size_of, storage_type
 from acl_cy._native.core.errors cimport fail
@@ -15,6 +15,7 @@ cdef void start_compute(Builder* builder, Plan* plan, const TensorShape* shape, 
     """No other step may be added to the plan until this one is finished."""
     builder.plan = plan
     builder.capacity = 0
+    builder.shares = False
     builder.operand_capacity = min(max_operands, MAX_OPERANDS)
     builder.step = new_step(plan, COMPUTE, shape, dst_slot, dst, 0, builder.operand_capacity)
     builder.failure = OK if builder.step else NO_MEMORY
@@ -33,14 +34,33 @@ cdef bint grow(Builder* builder) noexcept nogil:
     return True
 
 
+cdef int find_twin(const Program* program, const Instruction* new) noexcept nogil:
+    cdef const Instruction* old
+    cdef int i
+    for i in range(max(new.a, new.b, new.c) + 1, program.length):
+        old = &program.instructions[i]
+        if (old.opcode == new.opcode and old.a == new.a and old.b == new.b and old.c == new.c
+                and old.bits == new.bits and old.policy == new.policy
+                and old.rounding == new.rounding and old.operand_type == new.operand_type
+                and old.result_type == new.result_type):
+            return i
+    return NO_VALUE
+
+
 cdef inline Value append(Builder* builder, Opcode opcode, DataType operand_type,
                          DataType result_type, int a, int b, int c, ConvertPolicy policy,
                          RoundingPolicy rounding, uint64_t bits) noexcept nogil:
-    if builder.failure or builder.step.program.length == builder.capacity and not grow(builder):
+    if builder.failure:
         return Value(0, result_type)
     cdef Program* program = &builder.step.program
-    program.instructions[program.length] = Instruction(
-        opcode, operand_type, result_type, policy, rounding, a, b, c, 1, 0, bits)
+    cdef Instruction instruction = Instruction(opcode, operand_type, result_type, policy, rounding,
+                                               a, b, c, 1, 0, bits)
+    cdef int twin = find_twin(program, &instruction) if builder.shares else NO_VALUE
+    if twin != NO_VALUE:
+        return Value(twin, result_type)
+    if program.length == builder.capacity and not grow(builder):
+        return Value(0, result_type)
+    program.instructions[program.length] = instruction
     program.length += 1
     return Value(program.length - 1, result_type)
 
@@ -48,20 +68,32 @@ cdef inline Value append(Builder* builder, Opcode opcode, DataType operand_type,
 cdef inline Value swap_if(Builder* builder, bint swapped, Value a) noexcept nogil:
     if not swapped or size_of(a.type) == 1:
         return a
-    return append(builder, SWAP_BYTES, a.type, a.type, a.number, NO_VALUE, NO_VALUE, WRAP, TO_ZERO, 0)
+    return append(builder, SWAP_BYTES, a.type, a.type, a.number, NO_VALUE, NO_VALUE, WRAP, TO_ZERO,
+                  0)
+
+
+cdef inline int operand_number(Builder* builder, const View* view) noexcept nogil:
+    cdef Step* step = builder.step
+    cdef int i
+    for i in range(step.operand_count if builder.shares else 0):
+        if (step.operands[i].slot == view.slot and step.operands[i].offset == view.offset
+                and not memcmp(&step.operands[i].strides, &view.strides, sizeof(Strides))):
+            return i
+    if step.operand_count == builder.operand_capacity:
+        builder.failure = BAD_VALUE
+        return 0
+    step.operands[step.operand_count] = view[0]
+    step.operand_count += 1
+    return step.operand_count - 1
 
 
 cdef Value load_view(Builder* builder, const View* view) noexcept nogil:
     """The stored values of a view of the step's shape. A bool is then 0 or 1."""
     cdef DataType type = storage_type(view.data_type)
-    if not builder.failure and builder.step.operand_count == builder.operand_capacity:
-        builder.failure = BAD_VALUE
     if builder.failure:
         return Value(0, type)
-    builder.step.operands[builder.step.operand_count] = view[0]
-    builder.step.operand_count += 1
     cdef Value value = append(builder, LOAD, type, type, NO_VALUE, NO_VALUE, NO_VALUE, WRAP,
-                              TO_ZERO, builder.step.operand_count - 1)
+                              TO_ZERO, operand_number(builder, view))
     if type == BOOL:  # Any byte but 0 is true.
         return convert(builder, Value(value.number, U8), BOOL, WRAP, TO_ZERO)
     return swap_if(builder, view.byte_swapped, value)
@@ -72,7 +104,7 @@ cdef Value load(Builder* builder, int slot, const TensorInfo* info) noexcept nog
     cdef View view
     cdef int d
     set_view(&view, slot, info)
-    for d in range(info.shape.rank):
+    for d in range(MAX_DIMS):
         if info.shape.sizes[d] == 1:
             view.strides.bytes[d] = 0
     return load_view(builder, &view)
