@@ -27,6 +27,7 @@ from acl_cy.core.auto_init import (
     set_quantization_info_if_empty,
     set_shape_if_empty,
 )
+from acl_cy.core.elementwise import ActivationFunction, ActivationLayerInfo, ComparisonOperation
 from acl_cy.core.max_window import (
     calculate_max_enlarged_window,
     calculate_max_window,
@@ -101,8 +102,11 @@ __all__ = [
     "AccessWindowHorizontal",
     "AccessWindowRectangle",
     "AccessWindowVertical",
+    "ActivationFunction",
+    "ActivationLayerInfo",
     "BorderMode",
     "BorderSize",
+    "ComparisonOperation",
     "ConvertPolicy",
     "Coordinates",
     "DataLayout",

@@ -186,6 +186,34 @@ typedef enum AclConvertPolicy { AclSaturate = 0, AclWrap = 1 } AclConvertPolicy;
 
 typedef enum AclRoundingPolicy { AclRoundToZero = 0, AclRoundToNearestEven = 1 } AclRoundingPolicy;
 
+/* The formulas are those of acl_cy.core.ActivationFunction. AclSoftElu is its ELU. */
+typedef enum AclActivationType {
+    AclActivationTypeNone = 0,
+    AclIdentity = 1,
+    AclLogistic = 2,
+    AclTanh = 3,
+    AclRelu = 4,
+    AclBoundedRelu = 5,
+    AclLuBoundedRelu = 6,
+    AclLeakyRelu = 7,
+    AclSoftRelu = 8,
+    AclSoftElu = 9,
+    AclAbs = 10,
+    AclSquare = 11,
+    AclSqrt = 12,
+    AclLinear = 13,
+    AclHardSwish = 14,
+    AclSwish = 15,
+    AclGelu = 16
+} AclActivationType;
+
+typedef struct AclActivationDescriptor {
+    AclActivationType type;
+    float a;
+    float b;
+    bool inplace; /* Ignored: to work in place, pack one tensor in both slots. */
+} AclActivationDescriptor;
+
 typedef struct AclCastDescriptor {
     AclConvertPolicy policy;
     AclRoundingPolicy rounding;
@@ -199,6 +227,9 @@ typedef struct AclConcatenateDescriptor {
     int32_t axis;
 } AclConcatenateDescriptor;
 
+/* Slots: AclSrc, AclDst. */
+AclStatus AclActivation(AclOperator *op, AclContext ctx, const AclTensorDescriptor *src,
+                        const AclTensorDescriptor *dst, AclActivationDescriptor info);
 /* Slots: AclSrc, AclDst. */
 AclStatus AclCast(AclOperator *op, AclContext ctx, const AclTensorDescriptor *src,
                   const AclTensorDescriptor *dst, AclCastDescriptor info);

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from acl_cy.ops.declare import elementwise
 
 if TYPE_CHECKING:
-    from acl_cy.ops.declare import Operand
+    from acl_cy.ops.operands import Operand
 
 
 @elementwise

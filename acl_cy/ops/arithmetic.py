@@ -5,12 +5,14 @@ These are declarations: the formula of each name is in _native/operators/formula
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from acl_cy.ops.declare import elementwise
 
 if TYPE_CHECKING:
-    from acl_cy.ops.declare import Operand, Policy
+    from acl_cy.ops.operands import Operand
+
+    Policy = Literal["wrap", "saturate"]
 
 
 @elementwise

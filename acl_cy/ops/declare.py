@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from acl_cy._native.bindings.elementwise import ElementwiseFunction
 
@@ -10,12 +10,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from numpy.typing import ArrayLike
-
-    from acl_cy._native.runtime.backend import ITensor
-
-    Operand = ArrayLike | ITensor
-    Policy = Literal["wrap", "saturate"]
     Declaration = TypeVar("Declaration", bound=Callable[..., Any])
 
 

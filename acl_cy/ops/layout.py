@@ -9,6 +9,7 @@ import numpy as np
 
 from acl_cy._native.bindings.apply import apply, as_operand
 from acl_cy._native.bindings.cast import cast
+from acl_cy._native.bindings.tracer import Tracer, trace_permute
 from acl_cy._native.operators.lists import Split, Stack, Unstack
 from acl_cy._native.operators.rearrange import Copy, Flatten, Flip, Permute, Reshape, Slice, Tile
 from acl_cy.ops.operands import Integers, Operand
@@ -36,6 +37,8 @@ def permute(x: Operand, axes: Integers, *, out: Any = None) -> Any:
     >>> permute(np.zeros((8, 480, 640, 3)), (0, 3, 1, 2)).shape
     (8, 3, 480, 640)
     """
+    if isinstance(x, Tracer):
+        return trace_permute(x, axes, out)
     return apply(Permute(axes), out, x)
 
 

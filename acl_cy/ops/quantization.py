@@ -10,7 +10,7 @@ from acl_cy._native.bindings.quantization import QuantizationLowering
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
 
-    from acl_cy.ops.declare import Operand
+    from acl_cy.ops.operands import Operand
 
 
 def quantize(

@@ -47,6 +47,9 @@ Descriptor = struct(
     boffset=c_int64,
 )
 CastDescriptor = struct(policy=c_int32, rounding=c_int32)
+ActivationDescriptor = struct(
+    type=c_int32, a=ctypes.c_float, b=ctypes.c_float, inplace=ctypes.c_bool
+)
 Axis = struct(axis=c_int32)
 
 

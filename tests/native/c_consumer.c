@@ -13,6 +13,7 @@ SIZE(AclContextOptions, 48); AT(AclContextOptions, kernel_config_file, 24);
 AT(AclContextOptions, max_compute_units, 32); AT(AclContextOptions, allocator, 40);
 SIZE(AclTensorDescriptor, 40); AT(AclTensorDescriptor, shape, 8);
 AT(AclTensorDescriptor, data_type, 16); AT(AclTensorDescriptor, strides, 24);
+SIZE(AclActivationDescriptor, 16);
 SIZE(AclCastDescriptor, 8); SIZE(AclGatherDescriptor, 4); SIZE(AclConcatenateDescriptor, 4);
 
 SIZE(acl_cy_TensorShape, 72); AT(acl_cy_TensorShape, rank, 64);

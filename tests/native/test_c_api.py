@@ -231,6 +231,20 @@ def test_cast_honours_its_policies_strides_and_offset(session):
         assert session.download(tensors[DST], "u1").tolist() == expected
 
 
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [(0, [-3, 0, 9]), (1, [-3, 0, 9]), (4, [0, 0, 9]), (6, [-1, 0, 2]), (13, [-7, -1, 17])],
+)
+def test_activation_in_place(session, kind, expected):
+    x, info = np.float32([-3, 0, 9]), c.ActivationDescriptor(kind, 2, -1)
+    arguments = session.ctx, byref(c.like(x)), byref(c.like(x)), info
+    tensor = session.upload(x)
+    ok(session.run(create(lib.AclActivation, *arguments), {SRC: tensor, DST: tensor}))
+    assert session.download(tensor, "f4").tolist() == expected
+    info.type = 17
+    assert lib.AclActivation(c.VALIDATE, *arguments) == c.INVALID_ARGUMENT
+
+
 def test_gather_and_its_bad_indices(session):
     x, indices = np.arange(12, dtype="f4").reshape(4, 3), np.array([3, -4], "i4")
     descriptors = [byref(c.like(array)) for array in (x, indices, x[:2])]

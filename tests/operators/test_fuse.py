@@ -77,7 +77,7 @@ def test_any_views_of_broadcast_values(data):
     def function(x, y):
         for i in range(3):
             if i == len(steps):
-                key = data.draw(basic_indices(np.shape(x + y), allow_newaxis=i == 0, max_dims=6))
+                key = data.draw(basic_indices(np.shape(x + y), allow_newaxis=i == 0))
                 steps.append((key, data.draw(st.permutations(range(np.ndim((x + y)[key]))))))
             key, axes = steps[i]
             x = (x + y)[key].transpose(tuple(axes))

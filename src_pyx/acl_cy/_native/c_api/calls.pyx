@@ -5,7 +5,14 @@ from acl_cy._native.bindings.cast import CastLowering
 from acl_cy._native.bindings.concatenate import ConcatenateLowering
 from acl_cy._native.bindings.gather import GatherLowering
 from acl_cy._native.c_api.host import Allocator
-from acl_cy.core import ConvertPolicy, DataType, RoundingPolicy
+from acl_cy._native.operators.layers import ActivationLowering
+from acl_cy.core import (
+    ActivationFunction,
+    ActivationLayerInfo,
+    ConvertPolicy,
+    DataType,
+    RoundingPolicy,
+)
 
 from cpython.exc cimport PyErr_SetInterrupt
 from libc.stdint cimport int32_t, int64_t, uint64_t, uintptr_t
@@ -41,6 +48,10 @@ cdef dict TYPE_NUMBERS = {data_type: number for number, data_type in DATA_TYPES.
 cdef dict POLICIES = {AclSaturate: ConvertPolicy.SATURATE, AclWrap: ConvertPolicy.WRAP}
 cdef dict ROUNDINGS = {AclRoundToZero: RoundingPolicy.TO_ZERO,
                        AclRoundToNearestEven: RoundingPolicy.TO_NEAREST_EVEN}
+# AclActivationType has None and then the identity first, and the rest in the same order.
+cdef dict ACTIVATIONS = dict(enumerate([
+    None, ActivationFunction.IDENTITY,
+    *[function for function in ActivationFunction if function != ActivationFunction.IDENTITY]]))
 
 
 def dispatch(str name, tuple arguments):
@@ -220,6 +231,12 @@ cdef int make_operator(uintptr_t out, str name, uint64_t ctx, object lowering,
         operator.prepare()
         publish(out, "op", operator)
     return 0
+
+
+def AclActivation(uintptr_t out, uint64_t ctx, src, dst, int kind, a, b):
+    require_enum(kind, ACTIVATIONS, "type", "AclActivationType")
+    lowering = ActivationLowering(ActivationLayerInfo(ACTIVATIONS[kind], a, b))
+    make_operator(out, "AclActivation", ctx, lowering, {"src": src, "dst": dst})
 
 
 def AclCast(uintptr_t out, uint64_t ctx, src, dst, int policy, int rounding):

@@ -61,6 +61,11 @@ cdef extern from "acl.h" nogil:
         int64_t* strides
         int64_t boffset
 
+    ctypedef struct AclActivationDescriptor:
+        int type
+        float a
+        float b
+
     ctypedef struct AclCastDescriptor:
         int policy
         int rounding

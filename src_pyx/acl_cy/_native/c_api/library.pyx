@@ -166,6 +166,12 @@ cdef public AclStatus AclDestroyTensorPack(AclTensorPack pack) noexcept nogil:
     return call("AclDestroyTensorPack", "(K)", pack)
 
 
+cdef public AclStatus AclActivation(AclOperator* op, AclContext ctx, const AclTensorDescriptor* src,
+                                    const AclTensorDescriptor* dst,
+                                    AclActivationDescriptor info) noexcept nogil:
+    return call("AclActivation", "(KKKKiff)", op, ctx, src, dst, info.type, info.a, info.b)
+
+
 cdef public AclStatus AclCast(AclOperator* op, AclContext ctx, const AclTensorDescriptor* src,
                               const AclTensorDescriptor* dst,
                               AclCastDescriptor info) noexcept nogil:

@@ -48,7 +48,8 @@ cdef inline int64_t to_integer(Operation operation, Source x, Integer kind,
         if operation == TO_BF16:
             return float_to_bf16(<float>x)
         if operation == TO_STEPS:
-            x = round_to_even(<Source>(x / constants.scale)) + <Source>constants.zero_point
+            x = round_to_even(<Source>(x / constants.scale))
+            x = (x if x == x else <Source>constants.bounds.zero) + <Source>constants.zero_point
         return real_to_integer(round_to_even(x) if operation == NEAREST else x, kind,
                                constants.bounds)
     else:

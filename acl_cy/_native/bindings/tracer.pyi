@@ -1,0 +1,6 @@
+from typing import Any, final
+
+@final
+class Tracer: ...
+
+def trace_permute(x: Tracer, axes: Any, out: Any = None) -> Tracer: ...
