@@ -8,11 +8,11 @@ import numpy as np
 
 from acl_cy._native.operators import padding
 from acl_cy._native.operators.lowering import Lowering
+from acl_cy._native.operators.padding import element_bytes
 from acl_cy.cl import CLTensor
 from acl_cy.core import BorderMode, ITensorInfo, PaddingMode
 from acl_cy.functions.binding import ICLFunction, IFunction, INEFunction
 from acl_cy.operators.binding import Configure, Signature, T, Validate
-from acl_cy.ops.operands import element_bytes
 from acl_cy.runtime import Tensor
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from acl_cy._native.operators import shuffle
 from acl_cy._native.operators.lowering import Lowering
+from acl_cy._native.operators.padding import element_bytes
 from acl_cy.cl import CLTensor
 from acl_cy.core import ITensorInfo
 from acl_cy.functions.binding import ICLFunction, INEFunction
 from acl_cy.operators.binding import Configure, Signature, T, Validate
-from acl_cy.ops.operands import element_bytes
 from acl_cy.runtime import Tensor
 
 

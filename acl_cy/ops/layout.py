@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from acl_cy._native.bindings.apply import apply, as_operand
+from acl_cy._native.bindings.apply import apply, as_operand, as_operands
 from acl_cy._native.bindings.cast import cast
 from acl_cy._native.bindings.tracer import Tracer, trace_permute
 from acl_cy._native.operators.lists import Split, Stack, Unstack
@@ -172,9 +172,8 @@ def stack(arrays: Iterable[Operand], axis: SupportsIndex = 0, *, out: Any = None
     >>> stack([[1, 2], [3, 4]], axis=1).tolist()
     [[1, 3], [2, 4]]
     """
-    operands = [as_operand(array, "stack: an input") for array in arrays]
-    if len(dtypes := {operand.dtype for operand in operands}) > 1:
-        dtype = np.result_type(*dtypes)
+    operands, dtype = as_operands(arrays, "stack: an input")
+    if dtype is not None:
         convert = cast if dtype.kind in "biuf" and dtype.itemsize <= 8 else np.asarray
         operands = [each if each.dtype == dtype else convert(each, dtype) for each in operands]
     return apply(Stack(len(operands), axis), out, *operands)

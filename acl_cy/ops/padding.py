@@ -7,8 +7,17 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from acl_cy._native.bindings.apply import apply, apply_beside, as_operand
-from acl_cy._native.operators.padding import Crop, Fill, FillBorder, Pad, Range, read_dtype
-from acl_cy.ops.operands import Integers, Operand, element_bytes
+from acl_cy._native.operators.padding import (
+    Crop,
+    Fill,
+    FillBorder,
+    Pad,
+    Range,
+    element_bytes,
+    read_dtype,
+    read_widths,
+)
+from acl_cy.ops.operands import Integers, Operand
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -42,13 +51,7 @@ def pad(
     [3, 2, 1, 2, 3, 2]
     """
     x = as_operand(x, "pad: x")
-    try:
-        before, after = np.broadcast_to(pad_width, (x.ndim, 2)).T.tolist()
-    except ValueError as error:
-        raise ValueError(
-            f"pad: pad_width is {pad_width!r}; for {x.ndim} axes it must be a width, a pair of "
-            "them, or a pair for each axis"
-        ) from error
+    before, after = read_widths(pad_width, x.ndim)
     value = element_bytes(constant_values, x.dtype, "pad: constant_values")
     return apply(Pad(before, after, mode, value), out, x)
 

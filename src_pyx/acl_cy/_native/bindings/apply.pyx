@@ -1,5 +1,7 @@
 """The one-call form of any operator."""
 
+import numpy as np
+
 cimport numpy as cnp
 from cpython.object cimport PyObject
 
@@ -32,6 +34,15 @@ def as_operand(x, str role not None):
     if PyArray_CheckExact(x) or isinstance(x, ITensor):
         return x
     return as_array(x, role, may_copy=True)
+
+
+def as_operands(arrays, str role not None):
+    """A list of `as_operand`s, and the dtype to promote them to, or None if they have one."""
+    cdef list operands = [x if PyArray_CheckExact(x) else as_operand(x, role) for x in arrays]
+    cdef list dtypes = [x.dtype for x in operands]
+    if not dtypes or dtypes.count(dtypes[0]) == len(dtypes):
+        return operands, None
+    return operands, np.result_type(*dtypes)
 
 
 cdef object apply_lowering(Lowering lowering, object out, tuple inputs):

@@ -15,6 +15,8 @@ cdef dict DTYPES = {
     ]
 }
 
+cdef list STORAGE = [DTYPES.get(type) for type in range(DATA_TYPE_COUNT)]
+
 # Asking NumPy costs as much as the rest of a small call.
 cdef dict COMMON_SPELLINGS = {
     **{dtype.name: dtype for dtype in DTYPES.values()},
@@ -52,7 +54,9 @@ cdef cnp.dtype parse_dtype(object spelling, str role):
 
 cdef cnp.dtype dtype_of(DataType type):
     """The dtype that stores any type but UNKNOWN and OPAQUE."""
-    return load_bfloat16() if type == BFLOAT16 else DTYPES[storage_type(type)]
+    if type == BFLOAT16:
+        return load_bfloat16()
+    return <cnp.dtype>STORAGE[<int>storage_type(type)]
 
 
 cdef DataType uncommon_data_type(cnp.dtype dtype) except? UNKNOWN:

@@ -4,15 +4,24 @@ A tile takes in every piece that it meets. So narrow pieces are joined while the
 cache, and the output is written in one pass.
 """
 
-from acl_cy._native.core.layout cimport element_count
+from libc.stdint cimport intptr_t
+
+from acl_cy._native.core.layout cimport clear_strides, element_count, magnitude
 from acl_cy._native.core.types cimport *
+from acl_cy._native.engines.index cimport run_index
 from acl_cy._native.engines.planes cimport *
 from acl_cy._native.engines.tile cimport Grid, add_columns, suits_weave, transfer_tile
 from acl_cy._native.engines.tiling cimport *
 from acl_cy._native.engines.worker cimport Worker, commit_stream, open_stream, start_worker
 from acl_cy._native.kernels.move cimport LINE
 from acl_cy._native.kernels.weave cimport SEGMENT, Weave, clear_weave, plan_weave, weave_rows
-from acl_cy._native.plan.plan cimport Piece, View
+from acl_cy._native.plan.plan cimport INDEX, Piece, View
+from acl_cy._native.plan.simplify cimport simplify
+
+cdef enum:
+    WIDEST_ITEM = 256
+    SHORT_PLANE = 128
+    LONGEST_PATTERN = 1024
 
 
 cdef struct Job:
@@ -24,7 +33,10 @@ cdef struct Job:
 cdef void run_map(const Step* step, int max_threads) noexcept nogil:
     """Run a simplified step whose views hold addresses. Start reading here: a step of one tile."""
     if not is_one_tile(step):
-        run_in_tiles(step, max_threads)
+        if step.shape.rank < 3 or step.piece_count > 1 or step.pieces.program.length:
+            run_in_tiles(step, max_threads)
+        else:
+            run_permutation(step, max_threads)
         return
     cdef int64_t width = step.shape.sizes[0], rows = step.shape.sizes[1], i
     cdef const Piece* piece
@@ -40,6 +52,65 @@ cdef void run_map(const Step* step, int max_threads) noexcept nogil:
         src = whole_grid(&piece.src)
         dst.start = <char*>step.dst.offset + piece.start * step.dst.strides.bytes[step.axis]
         transfer_tile(&dst, &src, width, rows, &piece.program, &worker)
+
+
+cdef void run_permutation(const Step* given, int max_threads) noexcept nogil:
+    """A copy of three dimensions or more, whose lowest ones may be too short to make a tile."""
+    cdef Piece piece = given.pieces[0]
+    cdef Step step = given[0]
+    cdef int32_t offsets[LONGEST_PATTERN]
+    cdef Status unused
+    cdef int64_t size = step.dst.element_size
+    step.pieces = &piece
+    if (piece.src.strides.bytes[0] == step.dst.strides.bytes[0] == size
+            and step.shape.sizes[0] * size <= WIDEST_ITEM
+            and magnitude(piece.src.strides.bytes[1]) > magnitude(piece.src.strides.bytes[2])):
+        # Rows stay whole while the dimensions above them are transposed, so they are the elements.
+        step.dst.element_size = piece.src.element_size = step.shape.sizes[0] * size
+        step.shape.sizes[0] = 1
+        simplify(&step)
+    if list_pattern(&step, offsets):
+        run_index(NULL, &step, True, max_threads, &unused)
+    else:
+        run_in_tiles(&step, max_threads)
+
+
+cdef bint list_pattern(Step* step, int32_t* offsets) noexcept nogil:
+    """Turn short lowest dimensions into one, gathered through a list of their source offsets."""
+    cdef View* src = &step.pieces.src
+    cdef int64_t size = step.dst.element_size, count = 1, lowest = 0, reach = 0, stride, i
+    cdef int dims = 0
+    if step.shape.rank < 3 or step.shape.sizes[0] * step.shape.sizes[1] > SHORT_PLANE:
+        return False
+    offsets[0] = 0
+    while (dims < step.shape.rank - 1 and step.dst.strides.bytes[dims] == count * size
+           and count * step.shape.sizes[dims] <= LONGEST_PATTERN
+           and magnitude(src.strides.bytes[dims]) < 1 << 20):
+        stride = src.strides.bytes[dims]
+        for i in range(count, count * step.shape.sizes[dims]):
+            offsets[i] = offsets[i - count] + stride
+        count *= step.shape.sizes[dims]
+        lowest += min(stride, 0) * (step.shape.sizes[dims] - 1)
+        reach += magnitude(stride) * (step.shape.sizes[dims] - 1)
+        dims += 1
+    if dims < 2 or element_count(&step.shape) < 4 * count:
+        return False
+    for i in range(count):
+        offsets[i] -= lowest
+    step.engine = INDEX
+    step.lookup.indices = src[0]
+    step.lookup.index_count, step.lookup.limit, step.lookup.stride = count, reach + 1, 1
+    step.lookup.indices.data_type, step.lookup.indices.element_size = S32, 4
+    step.lookup.indices.offset, step.lookup.indices.byte_swapped = <intptr_t>offsets, False
+    clear_strides(&step.lookup.indices.strides)
+    step.lookup.indices.strides.bytes[0] = 4
+    src.offset += lowest
+    src.strides.bytes[0] = 0
+    step.shape.sizes[0] = count
+    for i in range(1, dims):
+        step.shape.sizes[i] = 1
+    simplify(step)
+    return True
 
 
 cdef void run_in_tiles(const Step* step, int max_threads) noexcept nogil:

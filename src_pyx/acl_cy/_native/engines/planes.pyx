@@ -61,7 +61,7 @@ cdef void choose_planes(Planes* planes, const Step* step, bint writes_runs) noex
     cdef int64_t height = 1 if planes.down == NO_DIMENSION else step.shape.sizes[planes.down]
     cdef int64_t run = row // step.piece_count if step.piece_count and step.axis == 0 else row
     if transposed:  # Read whole cache lines.
-        min_rows = min(height, max(LINE // transposed.element_size, 32))
+        min_rows = min(height, max(LINE // transposed.element_size, min(1024 // size, 32), 2))
     elif step.piece_count > 1 and run < LINE:  # Stay with a piece long enough to repay its start.
         min_rows = min(height, 32)
     if (not writes_runs or step.dst.strides.bytes[0] != size

@@ -1,7 +1,9 @@
 """One two-dimensional tile, from any strides to any strides."""
 
+from libc.stdint cimport uintptr_t
+
 from acl_cy._native.engines.stages cimport Stages, lower_program
-from acl_cy._native.engines.worker cimport SCRATCH_BYTES, STRIP_BYTES, WeaveKey
+from acl_cy._native.engines.worker cimport SCRATCH_BYTES, WeaveKey
 from acl_cy._native.kernels.convert cimport GROUP, Rows, Stage, convert_rows
 from acl_cy._native.kernels.move cimport *
 from acl_cy._native.kernels.weave cimport clear_weave, plan_weave, weave_rows
@@ -44,17 +46,23 @@ cdef inline bint suits_transpose(const Grid* dst, const Grid* src, int64_t width
             and width * dst.size >= VECTOR_BYTES and rows * dst.size >= SEGMENT)
 
 
-cdef void transpose_past_cache(const Grid* dst, const Grid* src, int64_t width, int64_t rows,
-                               Worker* worker) noexcept nogil:
-    """Memory is only fast in runs: fetch the source's whole, and write the target's whole."""
+cdef void transpose_past_cache(const Grid* dst, const Grid* src, int64_t width,
+                               int64_t rows) noexcept nogil:
+    """Memory is only fast in runs: fetch the source's whole, and write the target's whole.
+
+    A strip uses up each line that it reads, since lines a power of two apart evict one another.
+    """
     cdef int64_t size = dst.size, run = width * size, x, y = 0, top
-    cdef int64_t tall = min(rows, STRIP_BYTES // run & -(SEGMENT // size))
+    cdef int64_t tall = min(rows, STRIP_BYTES // run & -(LINE // size))
+    cdef char memory[STRIP_BYTES + LINE]
+    cdef char* strip = memory
+    strip += -<uintptr_t>strip % LINE
     for x in range(width):
         prefetch_bytes(src.start + x * src.step, rows * size)
     while y < rows:
         top = min(y, rows - tall)
-        transpose(worker.scratch[0], run, src.start + top * size, src.step, width, tall, size)
-        copy_items(dst.start + y * dst.pitch, dst.pitch, worker.scratch[0] + (y - top) * run, run,
+        transpose(strip, run, src.start + top * size, src.step, width, tall, size)
+        copy_items(dst.start + y * dst.pitch, dst.pitch, strip + (y - top) * run, run,
                    top + tall - y, run, True)
         y += tall
 
@@ -75,7 +83,7 @@ cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t row
         fill_rows(dst.start, dst.pitch, src.start, src.pitch, width, rows, size)
     elif suits_transpose(dst, src, width, rows):
         if streams and FAR_COLUMN <= width * size <= far_row(size):
-            transpose_past_cache(dst, src, width, rows, worker)
+            transpose_past_cache(dst, src, width, rows)
         else:
             transpose(dst.start, dst.pitch, src.start, src.step, width, rows, size)
     elif width < min(rows, 16):

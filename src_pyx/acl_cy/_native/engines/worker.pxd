@@ -9,7 +9,6 @@ from acl_cy._native.kernels.weave cimport Weave
 cdef enum:
     SCRATCH_BYTES = 4096  # Two blocks of this size carry values from stage to stage.
     STREAM_BYTES = 4096   # The largest tile that can be streamed.
-    STRIP_BYTES = 2 * SCRATCH_BYTES + STREAM_BYTES  # All three, for work that needs none of them.
     INDEX_CHUNK = 1024
 
 

@@ -5,8 +5,12 @@ A `value` is the bytes of one element of the output.
 
 from numbers import Integral
 
+import numpy as np
+
 cimport numpy as cnp
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.math cimport ceil, isfinite
+from libc.string cimport memset
 
 from acl_cy._native.bindings.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport is_float, is_quantized, size_of, storage_type
@@ -25,6 +29,9 @@ cnp.import_array()
 
 cdef extern from "Python.h":
     int64_t low_bits "PyLong_AsUnsignedLongLongMask"(object integer) except? -1
+
+cdef extern from "numpy/arrayobject.h":
+    int PyArray_Pack(cnp.dtype dtype, char* element, object value) except -1
 
 cdef enum Mode:
     CONSTANT
@@ -50,6 +57,42 @@ def read_dtype(spelling, str role not None):
     if size_of(data_type_of(dtype)) == 0:
         raise TypeError(f"{role} is {dtype}; it must be bool, an integer or a real float")
     return dtype_of(data_type_of(dtype)), data_type_of(dtype)
+
+
+def element_bytes(value, cnp.dtype dtype, str role):
+    """A scalar as one element of a type, in the host's byte order. None stands for zero."""
+    if dtype is None:  # The operator will refuse a tensor that has no type.
+        return b""
+    element = PyBytes_FromStringAndSize(NULL, dtype.itemsize)
+    memset(<char*>element, 0, dtype.itemsize)
+    if value is None:
+        return element
+    if not cnp.PyArray_ISNBO(dtype.byteorder) and size_of(data_type_of(dtype)):
+        dtype = dtype_of(data_type_of(dtype))
+    try:
+        if cnp.PyArray_CheckScalar(value) and cnp.PyDataType_ISINTEGER(dtype):
+            value = value.item()  # NumPy's own scalars would wrap silently.
+        if data_type_of(dtype) != UNKNOWN:
+            PyArray_Pack(dtype.base, <char*>element, value)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{role} is {value!r}; it must be one value of type {dtype}") from error
+    if dtype.base is not dtype:  # Each channel takes the value.
+        return element[:dtype.base.itemsize] * (dtype.itemsize // dtype.base.itemsize)
+    return element
+
+
+def read_widths(pad_width, int rank):
+    """NumPy's spellings of `pad_width`, as the widths before and the widths after."""
+    if type(pad_width) is int:
+        return (pad_width,) * rank, (pad_width,) * rank
+    if type(pad_width) in (tuple, list) and len(pad_width) == rank and all(
+            [type(pair) is tuple and len(<tuple>pair) == 2 for pair in pad_width]):
+        return [(<tuple>pair)[0] for pair in pad_width], [(<tuple>pair)[1] for pair in pad_width]
+    try:
+        return np.broadcast_to(pad_width, (rank, 2)).T.tolist()
+    except ValueError as error:
+        raise ValueError(f"pad: pad_width is {pad_width!r}; for {rank} axes it must be a width, a "
+                         "pair of them, or a pair for each axis") from error
 
 
 cdef class Filler(Lowering):
@@ -385,9 +428,11 @@ cdef class Range(Lowering):
         cdef double last = self.start + self.count * self.step
         cdef DataType counter = S32 if max(abs(self.start), abs(last)) < 2.0 ** 31 else S64
         if self.is_exact and not quantized and (counter == S32 or not is_float(type)):
-            x = convert(&b, x, counter, WRAP, TO_ZERO)
-            x = binary(&b, MULTIPLY, x, integer_constant(&b, self.stride, counter), WRAP)
-            x = binary(&b, ADD, x, integer_constant(&b, self.first, counter), WRAP)
+            x = convert(&b, x, S64 if size_of(type) == 8 else counter, WRAP, TO_ZERO)
+            if self.stride != 1:
+                x = binary(&b, MULTIPLY, x, integer_constant(&b, self.stride, x.type), WRAP)
+            if self.first != 0:
+                x = binary(&b, ADD, x, integer_constant(&b, self.first, x.type), WRAP)
             return finish_compute(&b, convert(&b, x, type, WRAP, TO_ZERO), status)
         x = convert(&b, x, F64, WRAP, TO_ZERO)
         x = binary(&b, MULTIPLY, x, real_constant(&b, self.step, F64), WRAP)

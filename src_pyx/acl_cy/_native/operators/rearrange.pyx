@@ -20,6 +20,9 @@ cdef extern from "Python.h" nogil:
                                      Py_ssize_t step)
 
 
+cdef tuple LEADING = tuple(range(MAX_DIMS))
+
+
 cdef StatusCode resolve_axes(int* dims, const Integers* axes, const TensorShape* shape, int limit,
                              const Plan* plan, Status* status) noexcept nogil:
     cdef int seen = 0, i
@@ -106,7 +109,7 @@ cdef class Slice(Lowering):
         self.starts = read_integers(starts, self.name, "starts")
         self.ends = read_integers(ends, self.name, "ends")
         cdef int count = self.starts.count
-        self.axes = read_integers(range(count) if axes is None else axes, self.name, "axes")
+        self.axes = read_integers(LEADING[:count] if axes is None else axes, self.name, "axes")
         self.steps = read_integers((1,) * count if steps is None else steps, self.name, "steps")
         self.shrink = as_integer(shrink, "slice", "shrink_axis_mask")
         if not count == self.ends.count == self.axes.count == self.steps.count:

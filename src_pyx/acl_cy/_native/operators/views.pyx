@@ -15,7 +15,11 @@ from acl_cy._native.plan.program cimport Program, compile_cast, compile_requanti
 cdef Integers read_integers(object values, const char* name, str argument) except *:
     """One integer, or a sequence with one for each of some axes."""
     cdef Integers integers
-    if type(values) is not tuple:
+    if type(values) is int:
+        values = (values,)
+    elif type(values) is list:
+        values = tuple(<list>values)
+    elif type(values) is not tuple:
         if PyIndex_Check(values) and not getattr(values, "ndim", 0):
             values = (values,)
         try:
