@@ -280,8 +280,10 @@ class CLTensor(DeviceTensor):
     def __bool__(self) -> bool:
         return True
 
-    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
-        raise TypeError("a CLTensor is on the OpenCL device; copy it to the host with .numpy()")
+    if not TYPE_CHECKING:  # With this method, a type checker would take it for an ArrayLike.
+
+        def __array__(self, dtype=None, copy=None):
+            raise TypeError("a CLTensor is on the OpenCL device; copy it to the host with .numpy()")
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a CLTensor cannot be pickled or copied; use its .numpy()")
