@@ -86,6 +86,8 @@ class Problem:
     configure: str = ""  # The function class's name without NE or CL, and its arguments.
     constants: Mapping[str, Any] = field(default_factory=dict)
     order: Literal["C", "K"] = "C"  # Of our result in memory. A peer may take what suits it.
+    atol: float = 0  # How far a result may be from the reference. With neither, not by a bit.
+    rtol: float = 0
 
     def also(self, **peers: str) -> "Problem":
         """This problem, with shortcuts that peers have for it alone."""

@@ -65,6 +65,16 @@ def as_bits(array: NDArray[Any]) -> NDArray[Any]:
     return array.view(f"u{array.itemsize}")
 
 
+def agrees(result: NDArray[Any], expected: NDArray[Any], problem: Problem) -> bool:
+    if (result.dtype, result.shape) != (expected.dtype, expected.shape):
+        return False
+    if not (problem.atol or problem.rtol):
+        return np.array_equal(as_bits(result), as_bits(expected))
+    in_blocks: Any = ["buffered", "external_loop"]
+    blocks = np.nditer([result, expected], in_blocks, op_dtypes=[float, float], casting="unsafe")
+    return all(np.allclose(a, b, problem.rtol, problem.atol, equal_nan=True) for a, b in blocks)
+
+
 def summarize(error: Exception) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())}"[:200]
 
@@ -115,7 +125,7 @@ class Trial:
             except Exception as error:
                 self.faults[label] = summarize(error)
                 continue
-            if result.dtype == expected.dtype and np.array_equal(*map(as_bits, (result, expected))):
+            if agrees(result, expected, problem):
                 self.stopwatches[label] = Stopwatch(spelling.statement, names, contender)
             else:
                 self.faults[label] = WRONG
