@@ -33,6 +33,7 @@ from acl_cy.core.max_window import (
     calculate_max_window,
     calculate_max_window_horizontal,
 )
+from acl_cy.core.reduction import NormalizationLayerInfo, NormType, ReductionOperation
 from acl_cy.core.slots import (
     ACL_BIAS,
     ACL_DST,
@@ -114,9 +115,12 @@ __all__ = [
     "Dimension",
     "ErrorCode",
     "ITensorInfo",
+    "NormType",
+    "NormalizationLayerInfo",
     "PaddingMode",
     "PaddingSize",
     "QuantizationInfo",
+    "ReductionOperation",
     "RoundingPolicy",
     "Status",
     "Steps",

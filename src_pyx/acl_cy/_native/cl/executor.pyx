@@ -11,6 +11,7 @@ from acl_cy._native.cl.faults cimport Check, FaultLog, collect_checks
 from acl_cy._native.cl.features cimport DOUBLE, EXACT_DIVISION, SUBNORMALS, feature_name, step_needs
 from acl_cy._native.cl.job cimport Job, storage_of
 from acl_cy._native.cl.launch cimport Launcher
+from acl_cy._native.cl.reduce cimport run_reduce
 from acl_cy._native.cl.storage cimport Allocator, Storage
 from acl_cy._native.cl.tensor cimport DeviceTensor
 from acl_cy._native.cl.words cimport WIDEST_WORD
@@ -40,6 +41,8 @@ cdef int run_engine(Launcher launcher, Job* job, Step* step) except -1:
         return prepare_step(launcher, step) if job.rehearsal else run_step(launcher, job, step)
     if step.engine == COMPUTE:
         return run_compute(launcher, job, step)
+    if step.engine == REDUCE:
+        return run_reduce(launcher, job, step)
     raise NotImplementedError(f"OpenCL has no engine number {<int>step.engine}")
 
 

@@ -9,6 +9,7 @@ from acl_cy._native.core.layout cimport element_count, set_dense_strides
 from acl_cy._native.engines.compute cimport run_compute
 from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
+from acl_cy._native.engines.reduce cimport run_reduce
 from acl_cy._native.plan.arena cimport take
 from acl_cy._native.plan.overlap cimport is_in_place, read_span
 from acl_cy._native.plan.plan cimport *
@@ -76,6 +77,8 @@ cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_outpu
         return OK
     if step.engine == COMPUTE:
         return run_compute(name, step, max_threads, status)
+    if step.engine == REDUCE:
+        return run_reduce(name, step, max_threads, status)
     if step.engine == INDEX:
         if run_index(name, step, fresh_output, max_threads, status):
             return status.code

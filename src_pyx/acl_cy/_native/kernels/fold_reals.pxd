@@ -1,0 +1,40 @@
+from acl_cy._native.core.types cimport *
+from acl_cy._native.kernels.totals cimport Tile, Totals
+from acl_cy._native.plan.reduce cimport Kind
+
+
+cdef enum Term:
+    # What is gathered of each x. Main totals are float64; a float64 sum's error is the extra one.
+    PLAIN_SUM
+    SQUARES
+    FACTORS
+    PEAK          # May lose a NaN.
+    DEVIATIONS    # (x - center)², and in the extra totals x - center.
+    EXPONENTIALS  # exp(gain * (x - center))
+
+
+cdef struct Affine:
+    # A tile of weights or biases. A pitch of 0 repeats its row.
+    const char* start
+    int64_t pitch
+    bint varies  # Along a row.
+
+
+cdef struct Scaling:
+    # y = (x - center - residue) * scale, with one of each for each set, in the working type.
+    char* centers
+    char* residues
+    char* scales
+    double gain
+
+
+cdef void clear_reals(Term term, Totals* totals, int64_t sets) noexcept nogil
+cdef void fold_reals(Term term, DataType type, const Tile* tile, const Scaling* scaling,
+                     const Tile* kept, Totals* totals) noexcept nogil
+cdef void merge_reals(Term term, Totals* totals, const Totals* more, int64_t sets) noexcept nogil
+cdef void read_reals(void* results, DataType type, const Totals* totals, int64_t sets,
+                     double divisor) noexcept nogil
+cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Totals* totals,
+                         int64_t sets, int64_t count, double epsilon) noexcept nogil
+cdef void rescale(const Tile* dst, DataType type, const Tile* src, const Scaling* scaling,
+                  bint shifts, const Affine* affine) noexcept nogil

@@ -1,0 +1,397 @@
+"""The folds of floats, and the scaling that a normalization follows them with.
+
+A few values at a time are summed in the working type, and those sums go into totals of twice its
+precision. The error is then that of the few, however long the axis.
+"""
+
+from libc.math cimport INFINITY
+
+from acl_cy._native.plan.reduce cimport LOG_SOFTMAX, SOFTMAX, STANDARDIZE, UNIT_LENGTH
+
+include "transcendental.pxi"
+include "reals.pxi"
+
+cdef enum:
+    CHAINS = 4        # Sums that grow side by side along a row,
+    CHAIN_LENGTH = 8  # and the vectors in each.
+    BAND = 8          # Rows that are summed as a tree.
+
+
+cdef inline Vector exponential(Vector v) noexcept nogil:
+    """Of a value that is not positive. What would be about subnormal is 0."""
+    return if_less(v, like(v, -exp_reach(v)), like(v, 0), vector_exp(v, False))
+
+
+# Terms
+
+cdef inline double identity(Term term) noexcept nogil:
+    return 1 if term == FACTORS else -INFINITY if term == PEAK else 0
+
+
+cdef inline Vector combine(Term term, Vector a, Vector b) noexcept nogil:
+    return a * b if term == FACTORS else larger(a, b) if term == PEAK else a + b
+
+
+cdef inline double combine_two(Term term, double a, double b) noexcept nogil:
+    return a * b if term == FACTORS else max(a, b) if term == PEAK else a + b
+
+
+cdef inline Vector term_at(Term term, const char* row, char* kept, int64_t x, int64_t count,
+                          Vector center, Vector gain, Vector* drift) noexcept nogil:
+    """The terms of `count` values, and the identity in the other lanes."""
+    cdef Vector rest = like(center, -INFINITY if term == EXPONENTIALS else identity(term))
+    cdef Vector v = load_some(row, x, count, center if term == DEVIATIONS else rest)
+    if term == DEVIATIONS:
+        v -= center
+        drift[0] += v
+    if term == SQUARES or term == DEVIATIONS:
+        return v * v
+    if term == EXPONENTIALS:
+        v = exponential(<Vector>((v - center) * gain))
+        if kept:
+            store_some(kept, x, count, v)
+    return v
+
+
+cdef inline bint is_centered(Term term) noexcept nogil:
+    return term == DEVIATIONS or term == EXPONENTIALS
+
+
+cdef inline bint is_compensated(Term term) noexcept nogil:
+    return term == PLAIN_SUM or term == SQUARES or term == EXPONENTIALS
+
+
+cdef inline Vector rounding_error(Vector a, Vector b) noexcept nogil:
+    """Of a + b, exactly: Knuth's two-sum."""
+    cdef Vector total = a + b, from_b = total - a
+    return (a - (total - from_b)) + (b - from_b)
+
+
+cdef inline void add_one(Term term, Totals* totals, int64_t i, double more,
+                         bint compensates) noexcept nogil:
+    cdef double before = totals.main.reals[i], total = combine_two(term, before, more)
+    if compensates and is_compensated(term):
+        totals.extra.reals[i] += (before - (total - (total - before))) + (more - (total - before))
+    totals.main.reals[i] = total
+
+
+cdef inline void add_doubles(Term term, double* totals, vf64 more) noexcept nogil:
+    simd_store_f64(totals, combine(term, simd_load_f64(totals), more))
+
+
+cdef inline void add_lanes(Term term, double* totals, Vector more) noexcept nogil:
+    if Vector is vf32:
+        add_doubles(term, totals, simd_widen_low(more))
+        add_doubles(term, totals + SIMD_LANES // 2, simd_widen_high(more))
+    else:
+        add_doubles(term, totals, more)
+
+
+cdef inline double fold_lanes(Term term, Vector v) noexcept nogil:
+    cdef double lanes[SIMD_LANES]
+    cdef int i
+    if Vector is vf32:
+        if term != FACTORS:
+            return simd_max_lanes_f32(v) if term == PEAK else simd_sum_lanes_f32(v)
+        simd_store_f64(lanes, simd_widen_low(v) * simd_widen_high(v))
+    else:
+        simd_store_f64(lanes, v)
+    for i in range(1, SIMD_LANES // 2):
+        lanes[0] = combine_two(term, lanes[0], lanes[i])
+    return lanes[0]
+
+
+# Sets that are rows
+
+cdef inline void fold_rows(Term term, Tile tile, const char* centers, Vector gain, char* kept,
+                           int64_t kept_pitch, Totals* totals) noexcept nogil:
+    cdef int64_t lanes = lanes_in(gain), size = size_in(gain), y, x, end
+    cdef Vector sums[CHAINS]
+    cdef Vector drifts[CHAINS]
+    cdef Vector center = gain
+    cdef const char* row = tile.start
+    cdef int i
+    for y in range(tile.rows):
+        if is_centered(term):
+            center = splat_item(centers, y, gain)
+        x = 0
+        while x < tile.width:
+            end = tile.width if term == PEAK else min(tile.width, x + CHAINS * CHAIN_LENGTH * lanes)
+            for i in range(CHAINS):
+                sums[i], drifts[i] = like(gain, identity(term)), like(gain, 0)
+            while x + CHAINS * lanes <= end:
+                for i in range(CHAINS * SIMD_BYTES // 64):
+                    simd_prefetch(row + x * size + tile.ahead + 64 * i)
+                for i in range(CHAINS):
+                    sums[i] = combine(term, sums[i], term_at(term, row, kept, x + i * lanes, lanes,
+                                                             center, gain, &drifts[i]))
+                x += CHAINS * lanes
+            while x < end:
+                simd_prefetch(row + x * size + tile.ahead)
+                sums[0] = combine(term, sums[0], term_at(term, row, kept, x, min(lanes, end - x),
+                                                         center, gain, &drifts[0]))
+                x += lanes
+            if totals:
+                add_one(term, totals, y, fold_lanes(term, combine(
+                    term, combine(term, sums[0], sums[1]), combine(term, sums[2], sums[3]))),
+                    Vector is vf64)
+            if term == DEVIATIONS:
+                totals.extra.reals[y] += fold_lanes(
+                    term, <Vector>((drifts[0] + drifts[1]) + (drifts[2] + drifts[3])))
+        row += tile.pitch
+        if kept:
+            kept += kept_pitch
+
+
+# Sets that are columns
+
+cdef inline void fold_band(Term term, const Tile* band, int64_t rows, int64_t x, int64_t count,
+                           const char* centers, Vector gain, char* kept, int64_t kept_pitch,
+                           Totals* totals) noexcept nogil:
+    cdef Vector terms[BAND]
+    cdef Vector center = load_items(centers, x, gain) if is_centered(term) else gain
+    cdef Vector drift = like(gain, 0), total
+    cdef const char* row
+    cdef int y
+    for y in range(BAND):
+        terms[y] = like(gain, identity(term))
+        if y < rows:
+            row = band.start + y * band.pitch
+            simd_prefetch(row + x * size_in(gain) + band.ahead)
+            terms[y] = term_at(term, row, kept + y * kept_pitch if kept else NULL, x, count, center,
+                               gain, &drift)
+    if totals == NULL:
+        return
+    for y in range(BAND // 2):
+        terms[y] = combine(term, terms[y], terms[y + BAND // 2])
+    total = combine(term, combine(term, terms[0], terms[1]), combine(term, terms[2], terms[3]))
+    if Vector is vf64:
+        if is_compensated(term):
+            add_doubles(term, &totals.extra.reals[x],
+                        rounding_error(simd_load_f64(&totals.main.reals[x]), total))
+    if term == DEVIATIONS:
+        add_lanes(term, &totals.extra.reals[x], drift)
+    add_lanes(term, &totals.main.reals[x], total)
+
+
+cdef inline void fold_columns(Term term, Tile tile, const char* centers, Vector gain, char* kept,
+                              int64_t kept_pitch, Totals* totals) noexcept nogil:
+    cdef int64_t lanes = lanes_in(gain), x
+    while tile.rows > 0:
+        x = 0
+        while x + lanes <= tile.width:
+            fold_band(term, &tile, tile.rows, x, lanes, centers, gain, kept, kept_pitch, totals)
+            x += lanes
+        if x < tile.width:
+            fold_band(term, &tile, tile.rows, x, tile.width - x, centers, gain, kept, kept_pitch,
+                      totals)
+        tile.start += BAND * tile.pitch
+        tile.rows -= BAND
+        if kept:
+            kept += BAND * kept_pitch
+
+
+cdef inline void fold_as(Term term, const Tile* tile, const Scaling* scaling, const Tile* kept,
+                         Totals* totals, Vector sample) noexcept nogil:
+    cdef const char* centers = scaling.centers if is_centered(term) else NULL
+    cdef Vector gain = like(sample, scaling.gain if term == EXPONENTIALS else 1)
+    cdef char* kept_start = kept.start if kept else NULL
+    cdef int64_t kept_pitch = kept.pitch if kept else 0
+    if tile.by_rows:
+        fold_rows(term, tile[0], centers, gain, kept_start, kept_pitch, totals)
+    else:
+        fold_columns(term, tile[0], centers, gain, kept_start, kept_pitch, totals)
+
+
+cdef inline void fold_terms(Term term, const Tile* tile, const Scaling* scaling, const Tile* kept,
+                            Totals* totals, Vector sample) noexcept nogil:
+    if term == PLAIN_SUM:
+        fold_as(PLAIN_SUM, tile, scaling, NULL, totals, sample)
+    elif term == SQUARES:
+        fold_as(SQUARES, tile, scaling, NULL, totals, sample)
+    elif term == FACTORS:
+        fold_as(FACTORS, tile, scaling, NULL, totals, sample)
+    elif term == PEAK:
+        fold_as(PEAK, tile, scaling, NULL, totals, sample)
+    elif term == DEVIATIONS:
+        fold_as(DEVIATIONS, tile, scaling, NULL, totals, sample)
+    else:
+        fold_as(EXPONENTIALS, tile, scaling, kept, totals, sample)
+
+
+cdef void fold_reals(Term term, DataType type, const Tile* tile, const Scaling* scaling,
+                     const Tile* kept, Totals* totals) noexcept nogil:
+    """EXPONENTIALS are also written to `kept`, if given, which may be the tile itself; and for them
+    the totals may be NULL.
+    """
+    if type == F32:
+        fold_terms(term, tile, scaling, kept, totals, simd_splat_f32(0))
+    else:
+        fold_terms(term, tile, scaling, kept, totals, simd_splat_f64(0))
+
+
+cdef void clear_reals(Term term, Totals* totals, int64_t sets) noexcept nogil:
+    cdef vf64 start = simd_splat_f64(identity(term))
+    cdef int64_t i
+    for i in range((sets + SIMD_LANES - 1) // SIMD_LANES * 2):
+        simd_store_f64(&totals.main.reals[i * SIMD_LANES // 2], start)
+        simd_store_f64(&totals.extra.reals[i * SIMD_LANES // 2], simd_splat_f64(0))
+
+
+cdef void merge_reals(Term term, Totals* totals, const Totals* more, int64_t sets) noexcept nogil:
+    cdef int64_t i
+    for i in range(sets):
+        totals.extra.reals[i] += more.extra.reals[i]
+    if is_compensated(term):
+        for i in range(sets):
+            add_one(PLAIN_SUM, totals, i, more.main.reals[i], True)
+    else:
+        for i in range(sets):
+            add_one(term, totals, i, more.main.reals[i], False)
+
+
+# From totals to results
+
+cdef inline Vector narrowed(const double* totals, double factor, Vector sample) noexcept nogil:
+    if Vector is vf32:
+        return simd_narrow_f64(simd_load_f64(totals) * factor,
+                               simd_load_f64(totals + SIMD_LANES // 2) * factor)
+    else:
+        return simd_load_f64(totals) * factor
+
+
+cdef inline vf64 corrected(const Totals* totals, int64_t i) noexcept nogil:
+    """An infinite sum's error is NaN. Subtracting keeps the sign of a product that is zero."""
+    cdef vf64 total = simd_load_f64(&totals.main.reals[i])
+    cdef vf64 error = simd_load_f64(&totals.extra.reals[i])
+    return simd_select_f64(simd_is_nan_f64(error), total, total - (simd_splat_f64(0) - error))
+
+
+cdef void read_reals(void* results, DataType type, const Totals* totals, int64_t sets,
+                     double divisor) noexcept nogil:
+    """For any terms but DEVIATIONS. It writes whole vectors of float32."""
+    cdef int64_t half = SIMD_LANES // 2, block, i
+    cdef vf64 low, high
+    for block in range((sets + SIMD_LANES - 1) // SIMD_LANES):
+        i = block * SIMD_LANES
+        low, high = corrected(totals, i), corrected(totals, i + half)
+        if divisor != 1:
+            low, high = low / like(low, divisor), high / like(high, divisor)
+        if type == F32:
+            simd_store_f32(<float*>results + i, simd_narrow_f64(low, high))
+        else:
+            simd_store_f64(<double*>results + i, low)
+            simd_store_f64(<double*>results + i + half, high)
+
+
+cdef inline void settle_as(const Scaling* scaling, Kind kind, const Totals* totals, int64_t sets,
+                           double share, Vector epsilon) noexcept nogil:
+    cdef int64_t lanes = lanes_in(epsilon), block, i
+    cdef Vector one = like(epsilon, 1), gain = like(epsilon, scaling.gain), scale, residue
+    for block in range((sets + lanes - 1) // lanes):
+        i = block * lanes
+        if kind == STANDARDIZE:
+            residue = narrowed(&totals.extra.reals[i], share, one)
+            scale = narrowed(&totals.main.reals[i], share, one) - residue * residue
+            scale = one / square_root(<Vector>(larger(like(one, 0), scale) + epsilon))
+            store_some(scaling.residues, i, lanes, residue)
+        else:
+            scale = load_items(scaling.scales, i, one)
+            if kind == LOG_SOFTMAX:
+                store_some(scaling.residues, i, lanes, <Vector>(vector_log(scale, True) / gain))
+                scale = gain
+            elif kind == SOFTMAX:
+                scale = one / scale
+            else:
+                scale = larger(epsilon, scale) if kind == UNIT_LENGTH else scale + epsilon
+                scale = one / square_root(scale)
+        store_some(scaling.scales, i, lanes, scale)
+
+
+cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Totals* totals,
+                         int64_t sets, int64_t count, double epsilon) noexcept nogil:
+    """Find the residues and scales, from the totals of a normalization's last fold."""
+    if kind != STANDARDIZE:
+        read_reals(scaling.scales, type, totals, sets,
+                   1 if kind in (SOFTMAX, LOG_SOFTMAX, UNIT_LENGTH) else count)
+    if type == F32:
+        settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f32(<float>epsilon))
+    else:
+        settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f64(epsilon))
+
+
+# Scaling
+
+cdef inline Vector affine_at(const Affine* affine, int64_t x, int64_t count,
+                            Vector sample) noexcept nogil:
+    if affine.varies:
+        return load_some(affine.start, x, count, sample)
+    return splat_item(affine.start, 0, sample)
+
+
+cdef inline void rescale_some(char* dst, const char* src, int64_t x, int64_t count, Vector* numbers,
+                              const Scaling* by_columns, bint shifts,
+                              const Affine* affine) noexcept nogil:
+    """`numbers` has the row's center, residue and scale, unless there are some for each column."""
+    cdef Vector v = load_some(src, x, count, numbers[2])
+    if shifts:
+        v -= load_items(by_columns.centers, x, v) if by_columns else numbers[0]
+        v -= load_items(by_columns.residues, x, v) if by_columns else numbers[1]
+    v *= load_items(by_columns.scales, x, v) if by_columns else numbers[2]
+    if affine:
+        v = multiply_add(v, affine_at(&affine[0], x, count, v), affine_at(&affine[1], x, count, v))
+    store_some(dst, x, count, v)
+
+
+cdef inline void rescale_as(Tile dst, Tile src, Scaling scaling, bint by_rows, bint shifts,
+                            const Affine* given, bint weighted, Vector sample) noexcept nogil:
+    cdef int64_t lanes = lanes_in(sample), y, x
+    cdef const Scaling* by_columns = NULL if by_rows else &scaling
+    cdef Affine affine[2]
+    cdef Vector numbers[3]
+    numbers[0] = numbers[1] = numbers[2] = sample
+    if weighted:
+        affine[0], affine[1] = given[0], given[1]
+    for y in range(src.rows):
+        if by_rows:
+            numbers[2] = splat_item(scaling.scales, y, sample)
+        if by_rows and shifts:
+            numbers[0] = splat_item(scaling.centers, y, sample)
+            numbers[1] = splat_item(scaling.residues, y, sample)
+        x = 0
+        while x + lanes <= src.width:
+            simd_prefetch(dst.start + x * size_in(sample) + dst.ahead)
+            rescale_some(dst.start, src.start, x, lanes, &numbers[0], by_columns, shifts,
+                         &affine[0] if weighted else NULL)
+            x += lanes
+        if x < src.width:
+            rescale_some(dst.start, src.start, x, src.width - x, &numbers[0], by_columns, shifts,
+                         &affine[0] if weighted else NULL)
+        dst.start += dst.pitch
+        src.start += src.pitch
+        if weighted:
+            affine[0].start += affine[0].pitch
+            affine[1].start += affine[1].pitch
+
+
+cdef inline void rescale_shaped(const Tile* dst, const Tile* src, const Scaling* scaling,
+                                bint shifts, const Affine* affine, Vector sample) noexcept nogil:
+    if src.by_rows and affine:
+        rescale_as(dst[0], src[0], scaling[0], True, shifts, affine, True, sample)
+    elif src.by_rows:
+        rescale_as(dst[0], src[0], scaling[0], True, shifts, NULL, False, sample)
+    elif affine:
+        rescale_as(dst[0], src[0], scaling[0], False, shifts, affine, True, sample)
+    else:
+        rescale_as(dst[0], src[0], scaling[0], False, shifts, NULL, False, sample)
+
+
+cdef void rescale(const Tile* dst, DataType type, const Tile* src, const Scaling* scaling,
+                  bint shifts, const Affine* affine) noexcept nogil:
+    """The destination may be the source. `affine` is a weight and a bias, or NULL."""
+    if type == F64:
+        rescale_shaped(dst, src, scaling, shifts, affine, simd_splat_f64(0))
+    elif shifts:
+        rescale_shaped(dst, src, scaling, True, affine, simd_splat_f32(0))
+    else:
+        rescale_shaped(dst, src, scaling, False, affine, simd_splat_f32(0))
