@@ -93,7 +93,7 @@ class LogSoftmax(Softmax[T]):
 
 
 class NELogSoftmaxLayer(INEFunction):
-    """The logarithm of NESoftmaxLayer. An 8-bit output with no quantization gets a scale of 1/16."""
+    """The logarithm of NESoftmaxLayer. An 8-bit output's default scale is 1/16."""
 
     configure = Configure(LogSoftmax[Tensor])
     validate = Validate(LogSoftmax[ITensorInfo])

@@ -5,11 +5,12 @@ A case is one line, and runs at every size. ONNX Runtime's spellings are graphs 
 syntax. A peer with no spelling is reported as unable to do the case.
 """
 
-from benchmarks.families import cast, concatenate, gather, layout
+from benchmarks.families import cast, concatenate, gather, layout, reduce
 
 FAMILIES = {
     "cast": cast.CASES,
     "gather": gather.CASES,
     "concatenate": concatenate.CASES,
     "layout": layout.CASES,
+    "reduce": reduce.CASES,
 }

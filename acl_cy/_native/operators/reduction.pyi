@@ -1,6 +1,4 @@
-from typing import final
-
-from typing_extensions import Self
+from typing import Self, final
 
 from acl_cy._native.operators.lowering import Lowering
 

@@ -37,7 +37,7 @@ cdef inline double combine_two(Term term, double a, double b) noexcept nogil:
 
 
 cdef inline Vector term_at(Term term, const char* row, char* kept, int64_t x, int64_t count,
-                          Vector center, Vector gain, Vector* drift) noexcept nogil:
+                           Vector center, Vector gain, Vector* drift) noexcept nogil:
     """The terms of `count` values, and the identity in the other lanes."""
     cdef Vector rest = like(center, -INFINITY if term == EXPONENTIALS else identity(term))
     cdef Vector v = load_some(row, x, count, center if term == DEVIATIONS else rest)
@@ -323,7 +323,7 @@ cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Total
 # Scaling
 
 cdef inline Vector affine_at(const Affine* affine, int64_t x, int64_t count,
-                            Vector sample) noexcept nogil:
+                             Vector sample) noexcept nogil:
     if affine.varies:
         return load_some(affine.start, x, count, sample)
     return splat_item(affine.start, 0, sample)

@@ -1,4 +1,4 @@
-# Loads and stores for vectors of either float type, after vectors.pxi. A sample only gives the type.
+# Loads and stores for vectors of either float type. A sample only gives the type.
 
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
@@ -26,7 +26,8 @@ cdef inline Vector load_items(const char* items, int64_t i, Vector _sample) noex
         return simd_load_f64(items + 8 * i)
 
 
-cdef inline Vector load_some(const char* items, int64_t i, int64_t count, Vector rest) noexcept nogil:
+cdef inline Vector load_some(const char* items, int64_t i, int64_t count,
+                             Vector rest) noexcept nogil:
     """`count` lanes from item i on, and `rest` in the others."""
     if count == lanes_in(rest):
         return load_items(items, i, rest)

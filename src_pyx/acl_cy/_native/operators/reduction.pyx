@@ -50,7 +50,7 @@ cdef DataType working_type(Kind kind, const TensorInfo* src, const TensorInfo* d
         return type
     if is_quantized(src.data_type):
         return F64 if dst.data_type == F64 else F32
-    if kind == MEAN and not is_float(type) and (dst.data_type == F64 or not is_float(dst.data_type)):
+    if kind == MEAN and not is_float(type) and dst.data_type not in (F16, BFLOAT16, F32):
         return type if size_of(type) < 8 else F64  # Their sums are exact.
     if is_float(dst.data_type):
         return F64 if dst.data_type == F64 or type == F64 else F32
