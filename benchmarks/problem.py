@@ -23,8 +23,10 @@ def value_range(dtype: np.dtype[Any]) -> tuple[int, int]:
     """The least and the greatest finite value of a type."""
     if dtype.kind == "b":
         return 0, 1
-    limits = ml_dtypes.finfo(dtype) if is_float(dtype) else np.iinfo(dtype)
-    return int(limits.min), int(limits.max)
+    if is_float(dtype):
+        greatest = int(float(ml_dtypes.finfo(dtype).max))  # bfloat16's own int() may overflow.
+        return -greatest, greatest
+    return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,10 @@ def cast(x: Array, to: str, *, policy: str = "", rounding: str = "trunc") -> Pro
         peers = {peer: spellings for peer, spellings in peers.items() if peer != "opencv"}
     elif policy and (low, high) != value_range(source):
         values = overflowing_range(source, target)
-        constants |= {"low": source.type(low), "high": source.type(high)}
+        constants |= {
+            name: source.type(float(bound) if is_float(source) else bound)
+            for name, bound in [("low", low), ("high", high)]
+        }
         peers = saturating_spellings(source, target, rounding)
 
     options = ", policy='wrap'" if policy == "wrap" else ""

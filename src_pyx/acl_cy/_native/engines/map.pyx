@@ -116,7 +116,7 @@ cdef bint list_pattern(Step* step, int32_t* offsets) noexcept nogil:
 cdef void run_in_tiles(const Step* step, int max_threads) noexcept nogil:
     cdef const View* src = &step.pieces[step.piece_count // 2].src
     cdef int64_t count = element_count(&step.shape), size = step.dst.element_size
-    cdef bint in_order = src.strides.bytes[0] == src.element_size
+    cdef bint in_order = src.strides.bytes[0] in (0, src.element_size)
     cdef Job job
     cdef Tiling* tiling = &job.planes.tiling
     tiling.traffic = count * (size + src.element_size)

@@ -2,14 +2,13 @@
 
 from acl_cy._native.core.types cimport *
 from acl_cy._native.engines.worker cimport Worker
-from acl_cy._native.kernels.move cimport LINE
 from acl_cy._native.kernels.weave cimport SEGMENT, Weave, add_strand
 from acl_cy._native.plan.program cimport Program
 
 cdef enum:
     WEAVE_ROWS = 160  # Fewer do not repay planning a weave.
     FAR_COLUMN = 512  # The shortest run, in bytes, that a transpose past the caches moves.
-    STRIP_BYTES = 48 << 10
+    STRIP_BYTES = 32 << 10
 
 
 cdef struct Grid:
@@ -35,7 +34,7 @@ cdef inline void transfer_tile(const Grid* dst, const Grid* src, int64_t width, 
 
 cdef inline int64_t far_row(int64_t size) noexcept nogil:
     """The longest row, in bytes, of a transpose past the caches."""
-    return min(STRIP_BYTES * size // LINE, 3072)
+    return min(STRIP_BYTES * size // (2 * SEGMENT), 3072)
 
 
 cdef inline Grid packed(char* start, int64_t width, int64_t size) noexcept nogil:

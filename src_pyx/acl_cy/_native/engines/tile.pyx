@@ -48,12 +48,10 @@ cdef inline bint suits_transpose(const Grid* dst, const Grid* src, int64_t width
 
 cdef void transpose_past_cache(const Grid* dst, const Grid* src, int64_t width,
                                int64_t rows) noexcept nogil:
-    """Memory is only fast in runs: fetch the source's whole, and write the target's whole.
-
-    A strip uses up each line that it reads, since lines a power of two apart evict one another.
-    """
+    """Memory is only fast in runs: fetch the source's whole, and write the target's whole."""
     cdef int64_t size = dst.size, run = width * size, x, y = 0, top
-    cdef int64_t tall = min(rows, STRIP_BYTES // run & -(LINE // size))
+    # Lines a power of two apart evict one another, so then take more of each while it is there.
+    cdef int64_t tall = min(rows, (2 * SEGMENT if src.step % 1024 == 0 else SEGMENT) // size)
     cdef char memory[STRIP_BYTES + LINE]
     cdef char* strip = memory
     strip += -<uintptr_t>strip % LINE
@@ -61,6 +59,10 @@ cdef void transpose_past_cache(const Grid* dst, const Grid* src, int64_t width,
         prefetch_bytes(src.start + x * src.step, rows * size)
     while y < rows:
         top = min(y, rows - tall)
+        for x in range(y, top + tall):  # A row's first and last lines may need plain stores.
+            if <uintptr_t>(dst.start + x * dst.pitch) % LINE:
+                prefetch_bytes(dst.start + x * dst.pitch, 0)
+                prefetch_bytes(dst.start + x * dst.pitch + run, 0)
         transpose(strip, run, src.start + top * size, src.step, width, tall, size)
         copy_items(dst.start + y * dst.pitch, dst.pitch, strip + (y - top) * run, run,
                    top + tall - y, run, True)
@@ -71,6 +73,7 @@ cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t row
                     Worker* worker) noexcept nogil:
     cdef int64_t size = dst.size
     cdef bint streams = worker.streams and dst.start != worker.scratch[1]
+    cdef Items items
     cdef Grid dst_columns = transposed(dst), src_columns = transposed(src)
     if is_packed(dst, width, rows) and is_packed(src, width, rows):
         copy_bytes(dst.start, src.start, width * rows * size, streams)
@@ -80,7 +83,9 @@ cdef void move_tile(const Grid* dst, const Grid* src, int64_t width, int64_t row
         copy_items(dst.start, dst.pitch, src.start, src.pitch, rows, width * size, streams)
     elif (src.step == 0 and dst.step == size and size in (1, 2, 4, 8)
           and width * size >= VECTOR_BYTES):
-        fill_rows(dst.start, dst.pitch, src.start, src.pitch, width, rows, size)
+        items = Items(dst.start, size, src.start, 0, width, size, streams and width * size >= 4096,
+                      rows, dst.pitch, src.pitch)
+        fill_rows(&items)
     elif suits_transpose(dst, src, width, rows):
         if streams and FAR_COLUMN <= width * size <= far_row(size):
             transpose_past_cache(dst, src, width, rows)

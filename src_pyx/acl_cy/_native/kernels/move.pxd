@@ -23,8 +23,7 @@ cdef int VECTOR_BYTES
 cdef void copy_bytes(char* dst, const char* src, int64_t size, bint streams) noexcept nogil
 cdef void copy_items(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
                      int64_t count, int64_t size, bint streams) noexcept nogil
-cdef void fill_rows(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                    int64_t width, int64_t rows, int64_t size) noexcept nogil
+cdef void fill_rows(const Items* items) noexcept nogil
 cdef void transpose(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
                     int64_t width, int64_t rows, int64_t size) noexcept nogil
 cdef void stream_lines(char* dst, const char* src, int64_t lines) noexcept nogil

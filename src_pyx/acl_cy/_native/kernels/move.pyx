@@ -18,31 +18,40 @@ cdef void copy_bytes(char* dst, const char* src, int64_t size, bint streams) noe
         memcpy(dst, src, size)
 
 
-cdef inline void fill_sized(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                            int64_t width, int64_t rows, int size) noexcept nogil:
+cdef inline void fill_sized(Items items, int size) noexcept nogil:
     cdef uint64_t value = 0, ones = ~0ULL // (~0ULL >> (64 - 8 * size))
-    cdef int64_t row, i
+    cdef int64_t length = items.count * size, at, row
+    cdef char* dst = items.dst
     cdef vbytes pattern
-    for row in range(rows):
-        memcpy(&value, src + row * src_pitch, size)
+    cdef bint aligns
+    for row in range(items.rows):
+        memcpy(&value, items.src + row * items.src_row_pitch, size)
         pattern = simd_splat_u64(value * ones)
-        for i in range(width * size // SIMD_BYTES):
-            simd_store(dst + i * SIMD_BYTES, pattern)
-        simd_store(dst + width * size - SIMD_BYTES, pattern)
-        dst += dst_pitch
+        aligns = <uintptr_t>dst % size == 0  # Or else the pattern would be out of step.
+        at = -<uintptr_t>dst % SIMD_BYTES if aligns else 0
+        if at:
+            simd_store(dst, pattern)
+        while at + SIMD_BYTES <= length:
+            if items.streams and aligns:
+                simd_stream(dst + at, pattern)
+            else:
+                simd_store(dst + at, pattern)
+            at += SIMD_BYTES
+        if at < length:
+            simd_store(dst + length - SIMD_BYTES, pattern)
+        dst += items.dst_row_pitch
 
 
-cdef void fill_rows(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
-                    int64_t width, int64_t rows, int64_t size) noexcept nogil:
-    """Repeat one item of 1, 2, 4 or 8 bytes along each row, which holds a vector at least."""
-    if size == 1:
-        fill_sized(dst, dst_pitch, src, src_pitch, width, rows, 1)
-    elif size == 2:
-        fill_sized(dst, dst_pitch, src, src_pitch, width, rows, 2)
-    elif size == 4:
-        fill_sized(dst, dst_pitch, src, src_pitch, width, rows, 4)
+cdef void fill_rows(const Items* items) noexcept nogil:
+    """Repeat one item of 1, 2, 4 or 8 bytes along each packed row of a vector or more."""
+    if items.size == 1:
+        fill_sized(items[0], 1)
+    elif items.size == 2:
+        fill_sized(items[0], 2)
+    elif items.size == 4:
+        fill_sized(items[0], 4)
     else:
-        fill_sized(dst, dst_pitch, src, src_pitch, width, rows, 8)
+        fill_sized(items[0], 8)
 
 
 cdef inline void transpose_block(char* dst, int64_t dst_pitch, const char* src, int64_t src_pitch,
