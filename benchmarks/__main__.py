@@ -44,7 +44,7 @@ def command_line() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("-k", "--cases", type=pattern, default="", help="a pattern to find in 'family case'")
     add("--sizes", nargs="+", choices=SIZES, help="default: all, or cache for a sweep")
-    add("--peers", nargs="*", choices=report.TITLES, help="default: all, or numpy for a sweep")
+    add("--peers", nargs="*", choices=report.TITLES, help="default: the eager ones; sweeps: numpy")
     add("--device", choices=CONTENDERS, default="cpu")
     add("--threads", type=positive, default=acl_cy.get_num_threads(), help="for every contender")
     add("--seed", type=positive, default=1, help="draws the shapes and the data")
@@ -87,7 +87,7 @@ def measure(options: argparse.Namespace, entries: list[Entry], saved: Path) -> R
         results.traffic["memory"] = options.memory_mib * machine.MIB
     peers = options.peers
     if peers is None:
-        peers = ["numpy"] if options.sweep else report.TITLES
+        peers = ["numpy"] if options.sweep else report.TITLES.keys() - {"torch.compile"}
     contenders = [each for each in CONTENDERS[options.device] if each.name in (OURS, LIMIT, *peers)]
 
     columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()

@@ -70,7 +70,7 @@ class AclCy(Contender):
         self.facts = {"version": acl_cy.__version__, "isa": ISA}
 
     def forms(self, problem: Problem) -> dict[str, Spelling]:
-        forms = {"call": Spelling(problem.call)}
+        forms = {"call": Spelling(problem.call, problem.setup)}
         if problem.configure:
             setup = f"from acl_cy import core; function = configured({problem.configure})"
             forms["out="] = Spelling(problem.call.removesuffix(")") + ", out=out)", result="out")
@@ -146,6 +146,16 @@ class Torch(Contender):
         if result.dtype == self.torch.bfloat16:
             return self.download(result.view(self.torch.int16)).view(ml_dtypes.bfloat16)
         return np.asarray(result.cpu().numpy())
+
+
+class TorchCompile(Torch):
+    """Not an eager peer, so it runs only when asked for. It needs a C++ compiler."""
+
+    name = "torch.compile"
+
+    def forms(self, problem: Problem) -> dict[str, Spelling]:
+        self.torch.compiler.reset()  # Each shape gets code of its own.
+        return super().forms(problem)
 
 
 class OnnxRuntime(Contender):

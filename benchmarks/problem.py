@@ -86,6 +86,7 @@ class Problem:
     call: str
     peers: Spellings  # NumPy's first spelling is the reference that all results are checked by.
     configure: str = ""  # The function class's name without NE or CL, and its arguments.
+    setup: str = ""  # What `call` needs done first.
     constants: Mapping[str, Any] = field(default_factory=dict)
     order: Literal["C", "K"] = "C"  # Of our result in memory. A peer may take what suits it.
     atol: float = 0  # How far a result may be from the reference. With neither, not by a bit.

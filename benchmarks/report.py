@@ -18,6 +18,7 @@ VERDICT_WORDS = {True: Text("met", "green"), False: Text("NOT MET", "red"), None
 TITLES = {
     "numpy": "NumPy",
     "torch": "PyTorch",
+    "torch.compile": "torch.compile",
     "onnxruntime": "ONNX Runtime",
     "opencv": "OpenCV",
     "cupy": "CuPy",

@@ -19,6 +19,7 @@ from benchmarks.contenders import (
     OnnxRuntime,
     OpenCV,
     Torch,
+    TorchCompile,
 )
 from benchmarks.gpu_contenders import AclCyOpenCL, CuPy, DeviceCopy, TorchCuda
 from benchmarks.machine import import_seconds
@@ -28,7 +29,7 @@ from benchmarks.results import Outcome, Results, Row
 from benchmarks.trial import write_fixture
 
 CONTENDERS: dict[str, list[type[Contender]]] = {
-    "cpu": [AclCy, Contender, Torch, OnnxRuntime, OpenCV, HostCopy],
+    "cpu": [AclCy, Contender, Torch, TorchCompile, OnnxRuntime, OpenCV, HostCopy],
     "opencl": [AclCyOpenCL, TorchCuda, CuPy, DeviceCopy],
 }
 BATCH_SECONDS = 0.003

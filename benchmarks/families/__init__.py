@@ -5,7 +5,7 @@ A case is one line, and runs at every size. ONNX Runtime's spellings are graphs 
 syntax. A peer with no spelling is reported as unable to do the case.
 """
 
-from benchmarks.families import cast, concatenate, gather, layout, reduce
+from benchmarks.families import cast, concatenate, elementwise, gather, layout, reduce
 
 FAMILIES = {
     "cast": cast.CASES,
@@ -13,4 +13,6 @@ FAMILIES = {
     "concatenate": concatenate.CASES,
     "layout": layout.CASES,
     "reduce": reduce.CASES,
+    "elementwise": elementwise.CASES,
+    "fuse": elementwise.FUSED_CASES,
 }

@@ -6,6 +6,7 @@ from cpython.object cimport PyObject
 
 from acl_cy._native.bindings.call cimport *
 from acl_cy._native.bindings.scalars cimport read_scalar
+from acl_cy._native.bindings.small_primitive cimport small_primitive
 from acl_cy._native.bindings.tracer cimport Tracer, trace_function
 from acl_cy._native.core.dtypes cimport dtype_of
 from acl_cy._native.operators.elementwise cimport *
@@ -110,6 +111,8 @@ cdef object read_arguments(ElementwiseFunction self, PyObject** arguments, size_
     for i in range(arity):
         if type(<object>operands[i]) is Tracer:
             return trace_function(function, tuple([<object>operands[i] for i in range(arity)]), out)
+    if out is None and (result := small_primitive(function, operands)) is not None:
+        return result
     return call_function(function, operands, self.names, out)
 
 

@@ -129,7 +129,7 @@ cdef class Compiler:
             self.uploaded, self.constants = {}, bytearray()
         if id(tracer) not in self.uploaded:
             array = np.asarray(as_array(tracer.array, "fuse: an array", True), order="C")
-            self.constants += bytes(-len(self.constants) % 16)
+            self.constants += bytes(-len(self.constants) & 15)
             self.uploaded[id(tracer)] = array, len(self.constants)
             self.constants += array.tobytes()
         array, offset = self.uploaded[id(tracer)]

@@ -33,6 +33,7 @@ cdef struct Function:
     Formula formula  # NULL when it is just this instruction:
     Opcode opcode
     ConvertPolicy policy
+    bint swaps       # It takes the operands in the other order.
 
 
 cdef enum ActivationFunction:
@@ -82,4 +83,5 @@ cdef inline Value compute(Builder* builder, const Function* function,
         return function.formula(builder, x)
     if function.arity == 1:
         return unary(builder, function.opcode, x[0], function.policy)
-    return binary(builder, function.opcode, x[0], x[1], function.policy)
+    return binary(builder, function.opcode, x[function.swaps], x[1 - function.swaps],
+                  function.policy)

@@ -71,14 +71,6 @@ cdef Value add_mul_add(Builder* b, const Value* x) noexcept nogil:
     return both(b, ADD, both(b, MULTIPLY, both(b, ADD, x[0], x[1]), x[2]), x[3])
 
 
-cdef Value greater(Builder* b, const Value* x) noexcept nogil:
-    return both(b, LESS, x[1], x[0])
-
-
-cdef Value greater_equal(Builder* b, const Value* x) noexcept nogil:
-    return both(b, LESS_EQUAL, x[1], x[0])
-
-
 cdef Value invert(Builder* b, const Value* x) noexcept nogil:
     return against(b, XOR, x[0], -1)
 
@@ -156,7 +148,7 @@ cdef Function* composite(const char* name, int arity, Promotion promotion,
     cdef int row = len(ROWS)
     assert row < MAX_FUNCTIONS
     ROWS[name.decode()] = row
-    TABLE[row] = Function(name, arity, promotion, formula, OPCODE_COUNT, WRAP)
+    TABLE[row] = Function(name, arity, promotion, formula, OPCODE_COUNT, WRAP, False)
     return &TABLE[row]
 
 
@@ -197,8 +189,8 @@ primitive("equal", 2, COMPARISON, EQUAL)
 primitive("not_equal", 2, COMPARISON, NOT_EQUAL)
 primitive("less", 2, COMPARISON, LESS)
 primitive("less_equal", 2, COMPARISON, LESS_EQUAL)
-composite("greater", 2, COMPARISON, greater)
-composite("greater_equal", 2, COMPARISON, greater_equal)
+primitive("greater", 2, COMPARISON, LESS).swaps = True
+primitive("greater_equal", 2, COMPARISON, LESS_EQUAL).swaps = True
 primitive("logical_and", 2, TRUTH, AND)
 primitive("logical_or", 2, TRUTH, OR)
 primitive("logical_xor", 2, TRUTH, XOR)
