@@ -64,7 +64,7 @@ def reshape(x: Operand, shape: Integers, *, out: Any = None) -> Any:
     >>> reshape([1, 2, 3, 4], (-1, 2)).tolist()
     [[1, 2], [3, 4]]
     """
-    return apply(Reshape(shape), out, x)
+    return apply(Reshape(shape, True), out, x)
 
 
 def flatten(
@@ -143,6 +143,8 @@ def masked_slice(
     end_mask: int,
     shrink_axis_mask: int,
 ) -> Slice:
+    if not (np.iterable(begin) and np.iterable(end)):
+        raise TypeError(f"strided_slice: begin is {begin!r} and end is {end!r}; both must be lists")
     starts, ends = list(begin), list(end)
     steps = [1] * len(starts) if strides is None else list(strides)
     for axis, step in enumerate(steps[: min(len(starts), len(ends))]):

@@ -83,8 +83,8 @@ def crop(
             f"crop: x has shape {x.shape} and layout {layout!r}; the layout must be one of "
             f"{', '.join(_SPATIAL_AXES)}, with a letter for each axis"
         )
-    if height < 0 or width < 0:
-        raise ValueError(f"crop: the box is {height} by {width}; neither may be negative")
+    if not all(isinstance(size, int | np.integer) and size >= 0 for size in (height, width)):
+        raise ValueError(f"crop: the box is {height!r} by {width!r}; both must be sizes")
     value = element_bytes(fill, x.dtype, "crop: fill")
     return apply(Crop((top, left), (height, width), _SPATIAL_AXES[layout], value), out, x)
 
@@ -97,6 +97,8 @@ def fill(x: Any, value: object) -> Any:
     >>> fill(np.empty(3, "int8"), 7).tolist()
     [7, 7, 7]
     """
+    if value is None:
+        raise TypeError("fill: value is None; it must be one value of the array's type")
     return apply(Fill(element_bytes(value, as_operand(x, "fill: x").dtype, "fill: value")), x)
 
 

@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acl_cy as acl
+from acl_cy.core import DataType, QuantizationInfo
+from acl_cy.runtime import Tensor
 from tests.support import strategies
 from tests.support.checks import assert_computes, assert_identical
 from tests.support.layouts import LAYOUTS
@@ -236,6 +238,32 @@ def test_a_transpose_past_the_caches(dtype, rng):
 X = np.zeros((2, 4, 6), "uint8")
 
 
+def per_channel():
+    return Tensor.from_numpy(
+        np.arange(48, dtype="int8").reshape(X.shape),
+        data_type=DataType.QSYMM8_PER_CHANNEL,
+        quantization_info=QuantizationInfo([0.5, 0.25]),
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, axis: acl.flip(x, axis),
+        lambda x, axis: acl.slice(x, [1], [2], [axis]),
+        lambda x, axis: acl.tile(x, (2, 1, 1)[: 3 - axis]),
+        lambda x, axis: acl.pad(x, [(int(axis == each), 0) for each in range(3)]),
+        lambda x, axis: acl.split(x, 2, axis)[0],
+        lambda x, axis: acl.gather(x, [1, 0], axis),
+        lambda x, axis: acl.concatenate([x, x], axis),
+    ],
+)
+def test_channels_are_not_parted_from_their_scales(call):
+    assert_identical(call(per_channel(), 1), call(per_channel().numpy(), 1))
+    with pytest.raises(ValueError, match="a scale for each of the 2 channels"):
+        call(per_channel(), 0)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -265,6 +293,13 @@ X = np.zeros((2, 4, 6), "uint8")
         (lambda: acl.depth_to_space(X, 2), ValueError, "channel count, 6, must be a multiple of 4"),
         (lambda: acl.space_to_depth(X, 0), ValueError, "block size is 0"),
         (lambda: acl.batch_to_space(X, (1, 1), ((2, 1), (0, 0))), ValueError, "crops are larger"),
+        (lambda: acl.pad(np.broadcast_to(X[0, 0, 0], 2**63 - 1), 1), MemoryError, "too large"),
+        (lambda: acl.unstack(np.zeros((2**31, 0))), ValueError, "the limit is"),
+        (lambda: acl.stack(3), TypeError, "stack: "),
+        (lambda: acl.stack([per_channel(), X.astype("f4")]), TypeError, "not promoted"),
+        (lambda: acl.reshape(X, None), TypeError, "reshape: shape is None"),
+        (lambda: acl.fill(X, "3"), ValueError, "value is '3'"),
+        (lambda: acl.fill(np.zeros(1, "U3"), "abcd"), ValueError, "value is 'abcd'"),
         (lambda: acl.copy(X, out=X.astype("int8")), TypeError, "uint8 but the output is int8"),
     ],
 )

@@ -32,7 +32,7 @@ class Tile(Lowering):
 
 @disjoint_base
 class Reshape(Lowering):
-    def __new__(cls, sizes: Integers | None = None) -> Self: ...
+    def __new__(cls, sizes: Integers = (), given: bool = False) -> Self: ...
 
 @disjoint_base
 class Flatten(Lowering):

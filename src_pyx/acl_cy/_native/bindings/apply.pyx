@@ -38,11 +38,18 @@ def as_operand(x, str role not None):
 
 def as_operands(arrays, str role not None):
     """A list of `as_operand`s, and the dtype to promote them to, or None if they have one."""
+    if type(arrays) is not list and not np.iterable(arrays):
+        raise TypeError(f"{role} is missing: {arrays!r} is not an iterable of arrays")
     cdef list operands = [x if PyArray_CheckExact(x) else as_operand(x, role) for x in arrays]
     cdef list dtypes = [x.dtype for x in operands]
     if not dtypes or dtypes.count(dtypes[0]) == len(dtypes):
         return operands, None
-    return operands, np.result_type(*dtypes)
+    try:
+        if any([isinstance(x, ITensor) and x.info.quantization_info.scale for x in operands]):
+            raise TypeError("quantized tensors are not promoted")
+        return operands, np.result_type(*dtypes)
+    except TypeError as error:
+        raise TypeError(f"{role} has no type in common with the others: {error}") from error
 
 
 cdef object apply_lowering(Lowering lowering, object out, tuple inputs):

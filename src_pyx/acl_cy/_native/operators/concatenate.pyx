@@ -14,7 +14,7 @@ from acl_cy._native.operators.rules cimport (
     same_type,
     settle_shape,
 )
-from acl_cy._native.operators.views cimport add_transfer
+from acl_cy._native.operators.views cimport add_transfer, require_no_scales
 from acl_cy._native.plan.plan cimport MAP, Step, add_step
 
 cdef const char* NAME = "concatenate"
@@ -69,7 +69,8 @@ cdef StatusCode plan_concatenate(const TensorInfo* inputs, int64_t count, Tensor
     cdef int dim = resolve_axis(NAME, axis, &inputs[0].shape, limit, status)
     cdef TensorShape shape
     inherit_type(dst, inputs)
-    if (dim < 0 or join_shapes(&shape, inputs, count, dim, status)
+    if (dim < 0 or count > 1 and require_no_scales(NAME, inputs, dim, status)
+            or join_shapes(&shape, inputs, count, dim, status)
             or settle_shape(NAME, dst, &shape, status)):
         return status.code
 

@@ -11,6 +11,7 @@ from acl_cy._native.operators.rules cimport (
     same_quantization,
     settle_shape,
 )
+from acl_cy._native.operators.views cimport require_no_scales
 from acl_cy._native.plan.plan cimport INDEX, Piece, Step, add_piece, add_step, set_view
 from acl_cy._native.plan.program cimport compile_cast
 
@@ -28,7 +29,7 @@ cdef StatusCode plan_gather(const TensorInfo* src, const TensorInfo* indices, Te
                     type_text(status, indices).chars)
     cdef int src_rank = max(src.shape.rank, 1), index_rank = indices.shape.rank
     cdef int dim = resolve_axis(NAME, axis, &src.shape, src_rank, status)
-    if dim < 0:
+    if dim < 0 or require_no_scales(NAME, src, dim, status):
         return status.code
     cdef int rank = src_rank - 1 + index_rank
     if rank > MAX_DIMS:

@@ -94,7 +94,7 @@ cdef class Split(Lowering):
         if require_described(plan.name, "the input", infos, status):
             return status.code
         cdef int dim = resolve_axis(plan.name, self.axis, &infos.shape, infos.shape.rank, status)
-        if dim < 0:
+        if dim < 0 or require_no_scales(plan.name, infos, dim, status):
             return status.code
         cdef int64_t size = infos.shape.sizes[dim], start = 0, end, i
         cdef bint by_outputs = not status.numpy_order
@@ -126,6 +126,8 @@ cdef class Unstack(Lowering):
     cdef int64_t axis, count
 
     def __cinit__(self, Py_ssize_t count, axis):
+        if count > MOST_SECTIONS:
+            raise ValueError(f"unstack: there are {count} slices; the limit is {MOST_SECTIONS}")
         self.declare_lists("unstack", -1, max(count, 0))
         self.axis, self.count = as_integer(axis, "unstack", "axis"), max(count, 0)
 
@@ -135,7 +137,7 @@ cdef class Unstack(Lowering):
         cdef int dim = resolve_axis(plan.name, self.axis, &infos.shape, infos.shape.rank, status)
         cdef TensorInfo part
         cdef int64_t i
-        if dim < 0:
+        if dim < 0 or require_no_scales(plan.name, infos, dim, status):
             return status.code
         if self.count > infos.shape.sizes[dim]:
             return fail(status, BAD_VALUE, "%s: there are %lld outputs for an axis of size %lld",

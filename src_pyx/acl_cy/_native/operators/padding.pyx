@@ -59,6 +59,12 @@ def read_dtype(spelling, str role not None):
     return dtype_of(data_type_of(dtype)), data_type_of(dtype)
 
 
+cdef bint holds_text(cnp.dtype dtype, object text) except -1:
+    if cnp.PyDataType_ISSTRING(dtype):
+        return len(text) * (4 if dtype.type_num == cnp.NPY_UNICODE else 1) <= dtype.itemsize
+    return data_type_of(dtype) == OPAQUE
+
+
 def element_bytes(value, cnp.dtype dtype, str role):
     """A scalar as one element of a type, in the host's byte order. None stands for zero."""
     if dtype is None:  # The operator will refuse a tensor that has no type.
@@ -72,6 +78,8 @@ def element_bytes(value, cnp.dtype dtype, str role):
     try:
         if cnp.PyArray_CheckScalar(value) and cnp.PyDataType_ISINTEGER(dtype):
             value = value.item()  # NumPy's own scalars would wrap silently.
+        if isinstance(value, (str, bytes)) and not holds_text(dtype, value):
+            raise ValueError("NumPy would parse it, or cut it short")
         if data_type_of(dtype) != UNKNOWN:
             PyArray_Pack(dtype.base, <char*>element, value)
     except (TypeError, ValueError, OverflowError) as error:
@@ -213,6 +221,12 @@ cdef class Pad(Filler):
         for i in range(count):
             d = dim_at(i, count, status)
             margins.before[d], margins.after[d] = self.before.values[i], self.after.values[i]
+            if margins.before[d] or margins.after[d]:
+                if require_no_scales(plan.name, infos, d, status):
+                    return status.code
+                if shape.sizes[d] > FAR:
+                    return fail(status, NO_MEMORY, "%s: the result is too large to address",
+                                plan.name)
             shape.sizes[d] += margins.before[d] + margins.after[d]
             if shape.sizes[d] and not infos.shape.sizes[d] and self.mode != CONSTANT:
                 return fail(status, BAD_VALUE, "%s: axis %d is empty, so only a constant can pad "
@@ -277,7 +291,7 @@ cdef class Crop(Filler):
         cdef TensorShape shape = view.shape
         for i in range(self.axes.count):
             d = resolve_axis(plan.name, self.axes.values[i], &infos.shape, limit, status)
-            if d < 0:
+            if d < 0 or not self.picks_batch and require_no_scales(plan.name, infos, d, status):
                 return status.code
             start, length, size = self.starts.values[i], self.lengths.values[i], view.shape.sizes[d]
             if length < 0:
@@ -303,12 +317,12 @@ cdef class Fill(Filler):
     cdef DataType type
 
     def __cinit__(self, bytes value not None, shape=(), DataType type=UNKNOWN):
-        self.declare("fill", ())
+        self.declare(b"fill" if type == UNKNOWN else b"full", ())
         self.choose("constant", value)
         self.shape, self.type = read_integers(shape, self.name, "shape"), type
         for i in range(self.shape.count):
             if self.shape.values[i] < 0:
-                raise ValueError(f"fill: shape is {shape}; no size may be negative")
+                raise ValueError(f"full: shape is {shape}; no size may be negative")
 
     cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:
         cdef TensorShape shape = infos.shape
@@ -380,7 +394,7 @@ cdef object exact_number(object value):
     if type(value) is int or type(value) is float:
         return value
     if isinstance(value, (str, bytes)) or not hasattr(value, "__float__"):
-        raise TypeError(f"range: start, end and step must be numbers, and one is {value!r}")
+        raise TypeError(f"arange: start, end and step must be numbers, and one is {value!r}")
     return int(value) if isinstance(value, Integral) else float(value)
 
 
@@ -393,12 +407,12 @@ cdef class Range(Lowering):
     cdef DataType type
 
     def __cinit__(self, start, end, step, DataType type=UNKNOWN):
-        self.declare("range", ())
+        self.declare("arange", ())
         start, end, step = exact_number(start), exact_number(end), exact_number(step)
         self.start, self.step, self.type = start, step, type
         self.is_exact = isinstance(start, int) and isinstance(step, int)
         if step == 0 or not (isfinite(self.start) and isfinite(self.step) and isfinite(end)):
-            raise ValueError(f"range: start, end and step are {start}, {end} and {step}; they must "
+            raise ValueError(f"arange: start, end and step are {start}, {end} and {step}; they must "
                              "be finite, and the step not 0")
         if self.is_exact:
             self.first, self.stride = low_bits(start), low_bits(step)

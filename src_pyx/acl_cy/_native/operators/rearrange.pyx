@@ -94,6 +94,8 @@ cdef class Flip(Lowering):
             return status.code
         for i in range(view.shape.rank if self.flips_all else self.axes.count):
             d = i if self.flips_all else dims[i]
+            if require_no_scales(plan.name, infos, d, status):
+                return status.code
             view = sliced(&view, d, view.shape.sizes[d] - 1, view.shape.sizes[d], -1)
         return copy_view(plan, ACL_DST, &infos[1], &view, status)
 
@@ -140,6 +142,8 @@ cdef class Slice(Lowering):
                 dropped |= 1 << d
             else:
                 length = PySlice_AdjustIndices(size, &start, &end, step)
+            if (length != size or step < 0) and require_no_scales(plan.name, infos, d, status):
+                return status.code
             view = sliced(&view, d, start, length, step)
         for d in reversed(range(MAX_DIMS)):
             if dropped >> d & 1:
@@ -166,6 +170,8 @@ cdef class Tile(Lowering):
         shape.rank = max(shape.rank, self.repeats.count)
         for i in range(self.repeats.count):
             d = dim_at(i, self.repeats.count, status)
+            if self.repeats.values[i] != 1 and require_no_scales(plan.name, infos, d, status):
+                return status.code
             if product_overflows(shape.sizes[d], self.repeats.values[i], &shape.sizes[d]):
                 return fail(status, NO_MEMORY, "%s: the result is too large to address", plan.name)
         if settle_like(plan, &infos[1], infos, &shape, status) or element_count(&shape) == 0:
@@ -234,15 +240,15 @@ cdef StatusCode plan_reshape(TensorInfo* infos, const TensorShape* shape, Plan* 
 
 
 cdef class Reshape(Lowering):
-    """One size may be -1. With no sizes at all, the output's own shape is the new one."""
+    """One size may be -1. Unless they are `given`, the output's own shape is the new one."""
 
     cdef Integers sizes
     cdef bint given
 
-    def __cinit__(self, sizes=None):
+    def __cinit__(self, sizes=(), bint given=False):
         self.declare("reshape", ("x",))
-        self.given = sizes is not None
-        self.sizes = read_integers(sizes if self.given else (), self.name, "shape")
+        self.given = given
+        self.sizes = read_integers(sizes, self.name, "shape")
 
     cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:
         if require_described(plan.name, "the input", infos, status):

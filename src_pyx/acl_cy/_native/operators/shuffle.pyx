@@ -39,8 +39,12 @@ cdef class Shuffle(Lowering):
 
     cdef StatusCode require_images(self, const TensorInfo* src, const Plan* plan,
                                    Status* status) noexcept nogil:
+        cdef int d
         if require_described(plan.name, "the input", src, status):
             return status.code
+        for d in range(4):
+            if require_no_scales(plan.name, src, d, status):
+                return status.code
         if src.shape.rank > 4 or status.numpy_order and src.shape.rank < 3:
             return fail(status, BAD_VALUE, "%s: the input has shape %s; it must be one image or a "
                         "batch of them", plan.name, shape_text(status, &src.shape).chars)

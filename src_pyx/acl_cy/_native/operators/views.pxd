@@ -3,6 +3,7 @@
 A view is a TensorInfo whose shape, strides and offset have been changed.
 """
 
+from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.rules cimport (
     inherit_type,
@@ -64,6 +65,16 @@ cdef inline void insert_dimension(TensorInfo* view, int d, int64_t size,
     view.shape.sizes[d] = size
     view.strides.bytes[d] = stride
     view.shape.rank = max(view.shape.rank, d) + 1
+
+
+cdef inline StatusCode require_no_scales(const char* name, const TensorInfo* src, int d,
+                                         Status* status) noexcept nogil:
+    """Refuse to change a dimension that per-channel scales may lie along: they would not follow."""
+    if 1 < src.quantization.scale_count == src.shape.sizes[d]:
+        return fail(status, BAD_VALUE, "%s: the input has a scale for each of the %lld channels on "
+                    "an axis that would change; dequantize it first", name,
+                    <long long>src.shape.sizes[d])
+    return OK
 
 
 cdef inline StatusCode settle_like(const Plan* plan, TensorInfo* dst, const TensorInfo* src,
