@@ -103,6 +103,7 @@ from acl_cy.ops.normalizations import (
 from acl_cy.ops.padding import arange, crop, fill, fill_border, full, pad
 from acl_cy.ops.quantization import dequantize, quantize, requantize
 from acl_cy.ops.reductions import argmax, argmin, cumsum, max, mean, min, prod, sum, sum_squares
+from acl_cy.ops.scatter import gather_nd, scatter, scatter_along_axis, take_along_axis
 from acl_cy.ops.shuffle import (
     batch_to_space,
     channel_shuffle,
@@ -154,6 +155,7 @@ __all__ = [
     "full",
     "fuse",
     "gather",
+    "gather_nd",
     "gelu",
     "get_include",
     "get_library",
@@ -209,6 +211,8 @@ __all__ = [
     "rms_norm",
     "round",
     "rsqrt",
+    "scatter",
+    "scatter_along_axis",
     "set_num_threads",
     "sigmoid",
     "sign",
@@ -228,6 +232,7 @@ __all__ = [
     "subtract",
     "sum",
     "sum_squares",
+    "take_along_axis",
     "tanh",
     "tile",
     "transpose",

@@ -77,6 +77,16 @@ class BorderMode(_Enum):
     REPLICATE = 2
 
 
+class ScatterFunction(_Enum):
+    """How a scatter's update meets its element."""
+
+    Update = 0
+    Add = 1
+    Sub = 2
+    Max = 3
+    Min = 4
+
+
 class PaddingMode(_Enum):
     """What NEPadLayer pads with. The last two are not ACL's."""
 

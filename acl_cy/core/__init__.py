@@ -8,6 +8,7 @@ from acl_cy._enums import (
     ErrorCode,
     PaddingMode,
     RoundingPolicy,
+    ScatterFunction,
 )
 from acl_cy._native.core.dimensions import Coordinates, Steps, Strides, TensorShape, ValidRegion
 from acl_cy._native.core.tensor_info import ITensorInfo, SubTensorInfo, TensorInfo
@@ -34,6 +35,7 @@ from acl_cy.core.max_window import (
     calculate_max_window_horizontal,
 )
 from acl_cy.core.reduction import NormalizationLayerInfo, NormType, ReductionOperation
+from acl_cy.core.scatter_info import ScatterInfo
 from acl_cy.core.slots import (
     ACL_BIAS,
     ACL_DST,
@@ -122,6 +124,8 @@ __all__ = [
     "QuantizationInfo",
     "ReductionOperation",
     "RoundingPolicy",
+    "ScatterFunction",
+    "ScatterInfo",
     "Status",
     "Steps",
     "Strides",

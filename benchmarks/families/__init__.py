@@ -5,7 +5,7 @@ A case is one line, and runs at every size. ONNX Runtime's spellings are graphs 
 syntax. A peer with no spelling is reported as unable to do the case.
 """
 
-from benchmarks.families import cast, concatenate, elementwise, gather, layout, reduce
+from benchmarks.families import cast, concatenate, elementwise, gather, layout, reduce, scatter
 
 FAMILIES = {
     "cast": cast.CASES,
@@ -15,4 +15,5 @@ FAMILIES = {
     "reduce": reduce.CASES,
     "elementwise": elementwise.CASES,
     "fuse": elementwise.FUSED_CASES,
+    "scatter": scatter.CASES,
 }

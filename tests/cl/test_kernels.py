@@ -1,7 +1,5 @@
 """Each kernel, in the shapes that it takes on other kinds of device too, bit for bit as the CPU."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 
@@ -14,27 +12,7 @@ from tests.support.checks import assert_identical
 from tests.support.layouts import DENSE, LAYOUTS, Layout
 from tests.support.values import NUMBERS, random_bits
 
-GEOMETRIES = {
-    "gpu": {"unroll": 2, "largest_cell": 0},
-    "64-bit offsets, small groups, slabs": {
-        "unroll": 1,
-        "largest_cell": 1 << 20,
-        "narrow_limit": 0,
-        "group": 64,
-    },
-}
 PLACES = [LAYOUTS[name] for name in ("dense", "cropped", "stepped", "reversed", "transposed")]
-
-
-@pytest.fixture(scope="module", params=GEOMETRIES)
-def geometry(request, opencl):
-    backend = cl.CLScheduler.get().backend
-    traits = backend.traits
-    backend.set_traits(
-        dataclasses.replace(traits, argument_bytes=1024, **GEOMETRIES[request.param])
-    )
-    yield
-    backend.set_traits(traits)
 
 
 @pytest.mark.oclgrind

@@ -2,7 +2,7 @@
 
 typedef struct {
     uint raised;
-    ulong index;
+    ulong index, limit;
 } Fault;
 
 typedef struct {
@@ -39,6 +39,8 @@ INLINE bool look_up(Lookup *lookup, Place *place)
 INLINE void end_lookup(const Lookup *lookup, const LookupTable *table, global Fault *faults)
 {
     global Fault *fault = &faults[table->fault_slot];
-    if (lookup->failed && atomic_xchg(&fault->raised, 1) == 0)
+    if (lookup->failed && atomic_xchg(&fault->raised, 1) == 0) {
         fault->index = lookup->bad_index;
+        fault->limit = lookup->limit;
+    }
 }

@@ -12,6 +12,7 @@ from acl_cy._native.cl.features cimport DOUBLE, EXACT_DIVISION, SUBNORMALS, feat
 from acl_cy._native.cl.job cimport Job, storage_of
 from acl_cy._native.cl.launch cimport Launcher
 from acl_cy._native.cl.reduce cimport run_reduce
+from acl_cy._native.cl.scatter cimport run_scatter
 from acl_cy._native.cl.storage cimport Allocator, Storage
 from acl_cy._native.cl.tensor cimport DeviceTensor
 from acl_cy._native.cl.words cimport WIDEST_WORD
@@ -20,8 +21,9 @@ from acl_cy._native.core.layout cimport clear_shape, element_count, set_dense_st
 from acl_cy._native.core.types cimport *
 from acl_cy._native.core.values cimport copy_quantization
 from acl_cy._native.plan.arena cimport take
-from acl_cy._native.plan.overlap cimport is_in_place, read_span
+from acl_cy._native.plan.overlap cimport is_idle_copy, is_in_place, needs_copy, read_span
 from acl_cy._native.plan.plan cimport *
+from acl_cy._native.plan.scatter cimport GUARD, scatter_of
 from acl_cy._native.plan.simplify cimport simplify, view_at, view_count
 from acl_cy._native.runtime.backend cimport Backend, ITensor
 
@@ -43,11 +45,15 @@ cdef int run_engine(Launcher launcher, Job* job, Step* step) except -1:
         return run_compute(launcher, job, step)
     if step.engine == REDUCE:
         return run_reduce(launcher, job, step)
+    if step.engine == SCATTER:
+        return run_scatter(launcher, job, step)
     raise NotImplementedError(f"OpenCL has no engine number {<int>step.engine}")
 
 
 cdef inline bint follows_indices(const Step* step) noexcept:
     """Whether a step needs a Check, which its `lookup` then describes."""
+    if step.engine == SCATTER:
+        return scatter_of(step).transfer != GUARD
     return step.engine == INDEX and step.lookup.index_count
 
 
@@ -153,12 +159,12 @@ cdef class Executor(Backend):
 
     cdef int run_steps(self, Plan* plan, Job* job, int64_t tensors, bint fresh_output,
                        bint marked) except -1:
-        """Every output depends on every input."""
+        """Every output depends on every input, or if there are none, on what it held."""
         cdef const TensorInfo* info
         cdef set checks = set()
         cdef int64_t i
         if marked:
-            for i in range(plan.input_count):
+            for i in range(plan.input_count or tensors):
                 info = &plan.infos[i]
                 collect_checks(<Storage>job.storages[PACKED + i], tensor_span(info), checks)
         _copies = None if fresh_output else [
@@ -188,9 +194,10 @@ cdef class Executor(Backend):
         if bytes_written(step):
             if step.engine <= COMPUTE:
                 simplify(step)
+                job.in_place = works_in_place(job, step)
             if may_overlap and needs_temporary(job, step):
                 self.run_through_temporary(job, step)
-            elif not (job.in_place and step.engine == MAP and step.pieces.program.length == 0):
+            elif not (job.in_place and is_idle_copy(step)):
                 count_from_buffers(job, step)
                 run_engine(self.launcher, job, step)
         elif check is not None and step.engine == INDEX:
@@ -295,33 +302,50 @@ cdef void survey(Job* job, Step* step, int64_t narrow_limit) noexcept:
     job.wide = largest >= narrow_limit
 
 
-cdef inline bint share_bytes(Storage a, Span in_a, Storage b, Span in_b) noexcept:
-    return a.root == b.root and meet(Span(a.base + in_a.start, a.base + in_a.end),
-                                     Span(b.base + in_b.start, b.base + in_b.end))
+cdef inline Span in_root(Storage storage, Span span) noexcept:
+    return Span(storage.base + span.start, storage.base + span.end)
 
 
-cdef bint needs_temporary(Job* job, Step* step) noexcept:
-    """Whether a one-pass step might overwrite what it has yet to read. Sets `job.in_place`."""
+cdef inline bint stays_put(const Job* job, const Step* step, const View* view) noexcept:
+    """Whether a view that a one-pass step reads is exactly its destination."""
+    if view == &step.dst or view.slot == COORDINATES or not is_in_place(step, view):
+        return False
+    cdef Storage source = storage_of(job, view), output = storage_of(job, &step.dst)
+    return source.handle == output.handle and source.start == output.start
+
+
+cdef inline bint works_in_place(const Job* job, Step* step) noexcept:
+    cdef int64_t i
+    for i in range(view_count(step)):
+        if stays_put(job, step, view_at(step, i)):
+            return True
+    return False
+
+
+cdef bint needs_temporary(const Job* job, Step* step) noexcept:
+    """Whether a one-pass step might overwrite what it has yet to read."""
     cdef Storage output = storage_of(job, &step.dst), source
-    cdef Span written = span_of(&step.dst, &step.shape)
+    cdef Span written = in_root(output, span_of(&step.dst, &step.shape))
     cdef const View* view
     cdef int64_t i
     for i in range(view_count(step)):
         view = view_at(step, i)
         if view.slot != COORDINATES:
             source = storage_of(job, view)
-            if share_bytes(output, written, source, read_span(step, i)):
-                if source.handle != output.handle or not is_in_place(step, view):
-                    return True
-                job.in_place = True
+            if (source.root == output.root and meet(written, in_root(source, read_span(step, i)))
+                    and not stays_put(job, step, view)):
+                return True
     return False
 
 
 cdef bint is_overlapped(const Plan* plan, const Job* job, int64_t tensors, int64_t entry) noexcept:
-    """Whether any output overlaps an input."""
+    """Whether an input must be copied, for any output's sake."""
+    cdef Storage source = <Storage>job.storages[PACKED + entry], output
+    cdef Span read = in_root(source, tensor_span(&plan.infos[entry]))
     cdef int64_t i
     for i in range(plan.input_count, tensors):
-        if share_bytes(<Storage>job.storages[PACKED + entry], tensor_span(&plan.infos[entry]),
-                       <Storage>job.storages[PACKED + i], tensor_span(&plan.infos[i])):
+        output = <Storage>job.storages[PACKED + i]
+        if source.root == output.root and needs_copy(plan, entry, read, i,
+                                                     in_root(output, tensor_span(&plan.infos[i]))):
             return True
     return False

@@ -11,7 +11,6 @@ cdef class Check:
     cdef void* page_handle
     cdef int slot
     cdef const char* operator
-    cdef int64_t limit
     cdef bint is_signed, settled, reported
     cdef str failure
     cdef list thread_failures

@@ -16,7 +16,7 @@ from acl_cy._native.core.data_type cimport is_signed_integer
 
 cdef struct Fault:  # As in lookup.cl.
     uint32_t raised
-    uint64_t index
+    uint64_t index, limit
 
 
 cdef enum:
@@ -79,7 +79,7 @@ cdef int conclude(Check check, const Fault* fault) except -1:
     if fault.raised:
         index = <int64_t>fault.index if check.is_signed else <object>fault.index
         check.failure = (f"{check.operator.decode()}: index {index} is out of range for an axis of "
-                         f"size {check.limit}")
+                         f"size {fault.limit}")
         check.thread_failures[:] = [other for other in check.thread_failures
                                     if not (<Check>other).reported][:MAX_FAILURES] + [check]
     check.thread_failures = None
@@ -122,7 +122,6 @@ cdef class FaultLog:
         check.page, check.page_handle, check.slot = self.page, self.page_handle, self.used
         self.used += 1
         check.operator = operator
-        check.limit = lookup.limit
         check.is_signed = is_signed_integer(lookup.indices.data_type)
         check.thread_failures = this_thread.failures
         return check

@@ -10,8 +10,9 @@ from acl_cy._native.engines.compute cimport run_compute
 from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
 from acl_cy._native.engines.reduce cimport run_reduce
+from acl_cy._native.engines.scatter cimport run_scatter
 from acl_cy._native.plan.arena cimport take
-from acl_cy._native.plan.overlap cimport is_in_place, read_span
+from acl_cy._native.plan.overlap cimport is_idle_copy, is_in_place, needs_copy, read_span
 from acl_cy._native.plan.plan cimport *
 from acl_cy._native.plan.program cimport Program
 from acl_cy._native.plan.simplify cimport simplify, view_at, view_count
@@ -79,6 +80,8 @@ cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_outpu
         return run_compute(name, step, max_threads, status)
     if step.engine == REDUCE:
         return run_reduce(name, step, max_threads, status)
+    if step.engine == SCATTER:
+        return run_scatter(name, step, max_threads, status)
     if step.engine == INDEX:
         if run_index(name, step, fresh_output, max_threads, status):
             return status.code
@@ -113,12 +116,10 @@ cdef inline StatusCode run_step(const Plan* plan, Step* step, bint fresh_output,
         return OK
     if step.engine <= COMPUTE:
         simplify(step)
-    if not fresh_output and is_one_pass(plan):
-        if needs_temporary(step):
-            return run_through_temporary(plan.name, step, max_threads, status)
-        if (step.engine == MAP and step.pieces.program.length == 0
-                and step.pieces.src.offset == step.dst.offset and step.piece_count == 1):
-            return OK  # A copy onto itself.
+    if not fresh_output and is_one_pass(plan) and needs_temporary(step):
+        return run_through_temporary(plan.name, step, max_threads, status)
+    if is_idle_copy(step):
+        return OK
     return run_engine(plan.name, step, fresh_output, max_threads, status)
 
 
@@ -137,7 +138,7 @@ cdef bint copy_overlapped_inputs(Plan* plan, TensorPack* pack) noexcept nogil:
     for i in range(plan.input_count):
         read = addresses_of(plan, pack, i)
         for j in range(plan.input_count, pack.count):
-            if not meet(read, addresses_of(plan, pack, j)):
+            if not needs_copy(plan, i, read, j, addresses_of(plan, pack, j)):
                 continue
             if pack.entries == given:
                 copy = <char*>take(&plan.arena, pack.count * sizeof(PackEntry))

@@ -37,16 +37,31 @@ cdef inline char* address_of(const View* view, const Coordinates* at,
     return <char*>view.offset + byte_offset(&view.strides, at, job.tiling.rank)
 
 
-cdef void widen_indices(int64_t* dst, const View* view, const Grid* src, int64_t count,
-                        ConvertPolicy policy, Worker* worker) noexcept nogil:
-    cdef Grid wide = Grid(<char*>dst, 8, 0, 8)
+cdef void widen_indices(int64_t* dst, const View* view, const Grid* src, int64_t width,
+                        int64_t rows, ConvertPolicy policy, Worker* worker) noexcept nogil:
+    cdef Grid wide = packed(<char*>dst, width, 8)
+    cdef bint streams = worker.streams
     cdef Instruction room[2]
     cdef Program program
     init_program(&program, room)
     if view.byte_swapped and view.element_size > 1:
         emit(&program, SWAP_BYTES, view.data_type, view.data_type)
     emit_conversion(&program, storage_type(view.data_type), S64, policy, TO_ZERO)
-    transfer_tile(&wide, src, count, 1, &program, worker)
+    worker.streams = False
+    transfer_tile(&wide, src, width, rows, &program, worker)
+    worker.streams = streams
+
+
+cdef StatusCode report_index(const char* name, const View* indices, int64_t index, int64_t limit,
+                             Status* status) noexcept nogil:
+    """`index` is the bits of a bad one. A limit of -1 means that it could not be found again."""
+    cdef bint negative = index < 0 and is_signed_integer(indices.data_type)
+    if limit < 0:
+        return fail(status, BAD_INDEX, "%s: an index was out of range, and has since been changed",
+                    name)
+    return fail(status, BAD_INDEX, "%s: index %s%llu is out of range for an axis of size %lld",
+                name, <char*>("-" if negative else ""),
+                -<unsigned long long>index if negative else index, <long long>limit)
 
 
 cdef inline bint direct_indices(Indices* indices, const Job* job,
@@ -71,15 +86,12 @@ cdef bint resolve_indices(Job* job, const Coordinates* at, Worker* worker) noexc
     cdef int64_t count = tile_extent(&job.tiling, at, job.along), i = 0
     if src.start == worker.resolved_from and count == worker.resolved_count:
         return True
-    cdef bint streams = worker.streams
-    worker.streams = False
-    widen_indices(worker.indices, view, &src, count, SATURATE, worker)
-    worker.streams = streams
+    widen_indices(worker.indices, view, &src, count, 1, SATURATE, worker)
     if not wrap_indices(worker.indices, count, job.step.lookup.limit):
         while 0 <= worker.indices[i] < job.step.lookup.limit:
             i += 1
         src.start += i * src.step
-        widen_indices(&job.bad_index, view, &src, 1, WRAP, worker)
+        widen_indices(&job.bad_index, view, &src, 1, 1, WRAP, worker)
         job.failed = True
         return False
     worker.resolved_from = src.start
@@ -222,11 +234,7 @@ cdef StatusCode check_indices(const char* name, const Step* step, int max_thread
         return OK
     if max_threads != 1:  # Which thread failed first is a matter of chance.
         return check_indices(name, step, 1, status)
-    cdef bint negative = job.bad_index < 0 and is_signed_integer(step.lookup.indices.data_type)
-    return fail(status, BAD_INDEX, "%s: index %s%llu is out of range for an axis of size %lld",
-                name, <char*>("-" if negative else ""),
-                -<unsigned long long>job.bad_index if negative else job.bad_index,
-                <long long>step.lookup.limit)
+    return report_index(name, &step.lookup.indices, job.bad_index, step.lookup.limit, status)
 
 
 cdef StatusCode run_index(const char* name, const Step* step, bint fresh_output, int max_threads,
@@ -253,6 +261,6 @@ cdef StatusCode run_index(const char* name, const Step* step, bint fresh_output,
         return status.code
     run_tiles(gather_tile, &job, &job.tiling, max_threads)
     if job.failed:
-        return check_indices(name, step, 1, status) or fail(
-            status, BAD_INDEX, "%s: an index was out of range, and has since been changed", name)
+        return (check_indices(name, step, 1, status)
+                or report_index(name, &step.lookup.indices, 0, -1, status))
     return OK

@@ -1,14 +1,14 @@
 """Gather: the slices of ACL_SRC that ACL_SRC_1 names, to ACL_DST."""
 
-from acl_cy._native.core.data_type cimport is_integer, size_of
-from acl_cy._native.core.errors cimport fail, type_text
+from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport clear_shape, clear_strides, element_count
 from acl_cy._native.operators.rules cimport (
     inherit_type,
     require_described,
+    require_indices,
+    require_same_quantization,
     require_same_type,
     resolve_axis,
-    same_quantization,
     settle_shape,
 )
 from acl_cy._native.operators.views cimport require_no_scales
@@ -22,11 +22,8 @@ cdef StatusCode plan_gather(const TensorInfo* src, const TensorInfo* indices, Te
                             int64_t axis, Plan* plan, Status* status) noexcept nogil:
     """The output has the input's dimensions, with all of the indices' in place of the axis."""
     if (require_described(NAME, "the input", src, status)
-            or require_described(NAME, "indices", indices, status)):
+            or require_indices(NAME, indices, status)):
         return status.code
-    if not is_integer(indices.data_type) or indices.element_size != size_of(indices.data_type):
-        return fail(status, BAD_TYPE, "%s: indices are %s; they must be integers", NAME,
-                    type_text(status, indices).chars)
     cdef int src_rank = max(src.shape.rank, 1), index_rank = indices.shape.rank
     cdef int dim = resolve_axis(NAME, axis, &src.shape, src_rank, status)
     if dim < 0 or require_no_scales(NAME, src, dim, status):
@@ -54,11 +51,9 @@ cdef StatusCode plan_gather(const TensorInfo* src, const TensorInfo* indices, Te
 
     inherit_type(dst, src)
     if (require_same_type(NAME, "the input", src, dst, status)
-            or settle_shape(NAME, dst, &shape, status)):
+            or settle_shape(NAME, dst, &shape, status)
+            or require_same_quantization(NAME, src, dst, status)):
         return status.code
-    if not same_quantization(src, dst):
-        return fail(status, BAD_VALUE, "%s: the output's quantization differs from the input's; "
-                    "make them equal, or leave the output's unset", NAME)
 
     cdef Step* step = add_step(plan, INDEX, &shape, dst)
     cdef Piece* piece = add_piece(step, ACL_SRC, src, shape.sizes[0])

@@ -1,6 +1,6 @@
 """The rules that operators share. Each takes the operator's name, for its messages."""
 
-from acl_cy._native.core.data_type cimport is_quantized
+from acl_cy._native.core.data_type cimport is_integer, is_quantized, size_of
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
 from acl_cy._native.core.layout cimport is_configured, may_overlap_itself, same_sizes
 from acl_cy._native.core.types cimport *
@@ -76,6 +76,25 @@ cdef inline StatusCode require_same_type(const char* name, const char* argument,
         return OK
     return fail(status, BAD_TYPE, "%s: %s is %s but the output is %s; they must have one type",
                 name, argument, type_text(status, src).chars, type_text(status, dst).chars)
+
+
+cdef inline StatusCode require_same_quantization(const char* name, const TensorInfo* src,
+                                                 const TensorInfo* dst,
+                                                 Status* status) noexcept nogil:
+    if same_quantization(src, dst):
+        return OK
+    return fail(status, BAD_VALUE, "%s: the output's quantization differs from the input's; make "
+                "them equal, or leave the output's unset", name)
+
+
+cdef inline StatusCode require_indices(const char* name, const TensorInfo* indices,
+                                       Status* status) noexcept nogil:
+    if require_described(name, "indices", indices, status):
+        return status.code
+    if is_integer(indices.data_type) and indices.element_size == size_of(indices.data_type):
+        return OK
+    return fail(status, BAD_TYPE, "%s: indices are %s; they must be integers", name,
+                type_text(status, indices).chars)
 
 
 cdef inline StatusCode require_writable_layout(const char* name, const TensorInfo* dst,

@@ -86,6 +86,7 @@ cdef struct Plan:
     # pack here, inputs first, so that the executor can see an output overlap an input.
     const TensorInfo* infos
     int64_t input_count
+    int64_t in_place_input  # One that needs no copy if it is exactly the first output; or -1.
     Step inline_steps[INLINE_STEPS]
     Arena arena
 
@@ -97,6 +98,7 @@ cdef inline void init_plan(Plan* plan, const char* name) noexcept nogil:
     plan.step_capacity = INLINE_STEPS
     plan.work = plan.workspace_bytes = plan.constant_bytes = 0
     plan.infos = NULL
+    plan.in_place_input = -1
     init_arena(&plan.arena)
 
 

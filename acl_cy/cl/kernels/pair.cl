@@ -1,0 +1,5 @@
+/* What radix.cl sorts. */
+
+typedef struct {
+    offset_t key, entry;
+} Pair;
