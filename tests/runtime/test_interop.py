@@ -121,6 +121,23 @@ def test_torch_tensors_without_plain_memory(torch):
             acl.cast(x, "int8")
 
 
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_torch_cannot_free_an_input_during_a_call(torch, dtype):
+    x = torch.ones(1 << 16, dtype=getattr(torch, dtype))
+
+    class Meddler:
+        """Does, once `x` has been taken, what another thread might."""
+
+        def __array__(self, dtype=None, copy=None):
+            with pytest.raises(RuntimeError, match="not resizable"):
+                x.resize_(1 << 20)
+            x.data = torch.zeros(1)
+            self.reuse = torch.zeros(1 << 16)
+            return np.ones(1, np.float32)
+
+    assert acl.concatenate([x, Meddler()]).sum() == (1 << 16) + 1
+
+
 def test_torch_cannot_resize_memory_away_from_a_tensor(torch):
     x = torch.ones(4)
     tensor = Tensor.from_dlpack(x)

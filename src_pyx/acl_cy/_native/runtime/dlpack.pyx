@@ -1,14 +1,10 @@
-"""The parts of DLPack that NumPy lacks: bfloat16, and the C exchange API.
-
-NumPy does the rest. bfloat16 passes through it relabelled as uint16.
-"""
+"""The part of DLPack that NumPy lacks: bfloat16, which passes through it relabelled as uint16."""
 
 import numpy as np
 
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
-from acl_cy._native.core.arrays cimport view_of
 from acl_cy._native.core.dtypes cimport data_type_of, dtype_of
 from acl_cy._native.core.types cimport *
 
@@ -18,11 +14,8 @@ cnp.import_array()
 cdef enum:
     DL_MAJOR = 1
     DL_CPU = 1
-    DL_INT = 0
     DL_UINT = 1
-    DL_FLOAT = 2
     DL_BFLOAT = 4
-    DL_BOOL = 6
 
 
 cdef struct DLTensor:
@@ -47,52 +40,7 @@ cdef struct DLManagedTensorVersioned:
     DLTensor tensor
 
 
-cdef struct DLPackExchangeAPI:
-    uint32_t major
-    uint32_t minor
-    void* previous_api
-    void* owning_functions[3]
-    int (*describe)(void* source, DLTensor* tensor) except -1
-
-
 cdef tuple HOST_DEVICES = (DL_CPU, 3, 11, 13)  # CUDA's and ROCm's pinned memory; CUDA's managed.
-
-cdef dict DATA_TYPES = {code << 8 | bits: type for code, bits, type in [
-    (DL_BOOL, 8, BOOL), (DL_BFLOAT, 16, BFLOAT16),
-    (DL_FLOAT, 16, F16), (DL_FLOAT, 32, F32), (DL_FLOAT, 64, F64),
-    (DL_INT, 8, S8), (DL_INT, 16, S16), (DL_INT, 32, S32), (DL_INT, 64, S64),
-    (DL_UINT, 8, U8), (DL_UINT, 16, U16), (DL_UINT, 32, U32), (DL_UINT, 64, U64),
-]}
-
-
-cdef cnp.ndarray borrow(object source):
-    """A read-only view of plain numbers on the CPU, for the current call alone; or else None.
-
-    This is several times cheaper than an import, which takes a share in the memory.
-    """
-    capsule = getattr(type(source), "__dlpack_c_exchange_api__", None)
-    if not PyCapsule_IsValid(capsule, "dlpack_exchange_api"):
-        return None
-    api = <DLPackExchangeAPI*>PyCapsule_GetPointer(capsule, "dlpack_exchange_api")
-    if api.major != DL_MAJOR or api.describe == NULL:
-        return None
-    cdef DLTensor tensor
-    try:
-        api.describe(<void*>source, &tensor)
-    except (BufferError, RuntimeError):
-        return None
-    data_type = DATA_TYPES.get(tensor.type_code << 8 | tensor.bits)
-    if (data_type is None or tensor.lanes != 1 or tensor.device_type != DL_CPU
-            or tensor.data == NULL or tensor.ndim > MAX_DIMS):
-        return None
-    cdef TensorInfo info
-    cdef int d
-    info.offset = tensor.byte_offset
-    info.shape.rank = tensor.ndim
-    for d in range(tensor.ndim):
-        info.shape.sizes[d] = tensor.shape[tensor.ndim - 1 - d]
-        info.strides.bytes[d] = tensor.strides[tensor.ndim - 1 - d] * (tensor.bits // 8)
-    return view_of(&info, tensor.data, dtype_of(data_type), True, source)
 
 
 cdef bint relabel(object capsule, int old_code, int new_code) except -1:

@@ -8,7 +8,7 @@ from cpython.buffer cimport PyObject_CheckBuffer
 
 from acl_cy._native.core.dtypes cimport dtype_of
 from acl_cy._native.core.types cimport BFLOAT16
-from acl_cy._native.runtime.dlpack cimport borrow, import_dlpack, require_host_memory
+from acl_cy._native.runtime.dlpack cimport import_dlpack, require_host_memory
 
 cnp.import_array()
 
@@ -19,8 +19,8 @@ cdef dict MODULES = sys.modules
 cdef cnp.ndarray as_array(object source, str role, bint may_copy):
     """View `source` in place. Only with `may_copy` are lists and scalars accepted.
 
-    With `may_copy`, the result is for reading during the current call alone. `role` starts each
-    error message: "cast: x", say.
+    With `may_copy`, the result is only for reading. `role` starts each error message: "cast: x",
+    say.
     """
     if not cnp.PyArray_Check(source):
         if is_torch_tensor(source):
@@ -80,23 +80,15 @@ cdef inline bint is_torch_tensor(object source) except -1:
 
 cdef cnp.ndarray import_torch(object tensor, str role, bint may_copy):
     torch = MODULES["torch"]
-    # Other subclasses may hold no plain memory, and DLPack cannot say that a view is negated.
-    if (may_copy and (type(tensor) is torch.Tensor or type(tensor) is torch.nn.Parameter)
-            and not tensor.is_neg()):
-        array = borrow(tensor)
-        if array is not None:
-            return array
     if not tensor.is_cpu:
         raise TypeError(f"{role} is a PyTorch tensor on {tensor.device}; move it with .cpu()")
-    if may_copy:
-        tensor = tensor.detach().resolve_conj().resolve_neg()
-    elif tensor.requires_grad:
+    if not may_copy and tensor.requires_grad:
         raise TypeError(f"{role} is a PyTorch tensor that requires grad; pass its .detach()")
     # Unlike DLPack, Tensor.numpy stops a later `resize_` from freeing the memory under a view.
     try:
         if tensor.dtype is not torch.bfloat16:
-            return tensor.numpy()
-        bits = tensor.view(torch.int16).numpy()
+            return tensor.numpy(force=may_copy)
+        bits = (tensor.resolve_neg() if may_copy else tensor).view(torch.int16).numpy()
     except (RuntimeError, TypeError) as error:
         raise TypeError(f"{role} is a PyTorch tensor that cannot be viewed as an array: "
                         f"{error}") from error
