@@ -141,6 +141,34 @@ def test_oversubscribed_processes_finish():
     assert list(map(outcome, processes)) == [True] * 3
 
 
+def test_a_slow_kernel_is_not_taken_for_a_lost_core():
+    """That would keep all work to one thread from the third run of each series on."""
+    code = """
+        import time
+        import numpy as np
+        import acl_cy as acl
+        from acl_cy.runtime import ICPPSimpleKernel, Scheduler, Tensor
+
+        class Uneven(ICPPSimpleKernel):
+            def run(self, window, info):
+                self.threads.add(info.thread_id)
+                time.sleep(0.06 if window.x.start else 0.03)
+
+        def threads_used():
+            kernel.threads = set()
+            Scheduler.get().schedule(kernel)
+            return len(kernel.threads)
+
+        acl.set_num_threads(2)
+        kernel, x = Uneven(), Tensor.from_numpy(np.zeros(2))
+        kernel.configure(x, x, 1)
+        # A busy machine may really take a core away, so one good series is enough.
+        series = (all(threads_used() == acl.get_num_threads() for _ in range(5)) for _ in range(60))
+        print(any(series))
+    """
+    assert run_python(code)
+
+
 def test_exit_while_a_daemon_thread_works():
     code = """
         import threading, time

@@ -24,8 +24,8 @@ cdef extern from * nogil:
 
 cdef enum:
     PARTS_PER_THREAD = 4  # A thread that finishes early can then help the others.
-    # The cost of a user's kernel is unknown, and a user who asks for threads expects them.
-    ASSUMED_NANOSECONDS = 1_000_000
+    # The cost of a user's kernel is unknown, so each part is taken to be a long task.
+    PART_NANOSECONDS = 1_000_000
 
 
 cdef struct Job:
@@ -95,5 +95,5 @@ cdef api StatusCode run_kernel(KernelFunction kernel, const Window* window, int 
         run_part(&job, 0, 0)
     else:
         job.parts = min(num_iterations(&window.dims[dimension]), workers * PARTS_PER_THREAD)
-        team.parallel_for(run_part, &job, job.parts, ASSUMED_NANOSECONDS, frame.threads)
+        team.parallel_for(run_part, &job, job.parts, job.parts * PART_NANOSECONDS, frame.threads)
     return end(&frame)

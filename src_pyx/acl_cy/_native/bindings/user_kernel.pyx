@@ -16,8 +16,8 @@ from acl_cy._native.runtime.tensor cimport TensorPack as PackObject
 include "acl_cy/kernel.pxi"
 
 cdef enum:
-    # The cost of a user's kernel is unknown, so one in several parts is taken to repay threads.
-    ASSUMED_NANOSECONDS = 1_000_000
+    # The cost of a user's kernel is unknown, so each part is taken to be a long task.
+    PART_NANOSECONDS = 1_000_000
 
 
 @cython.internal
@@ -41,7 +41,7 @@ def run_python(run_part, int64_t parts, int threads):
     cdef PythonJob job = PythonJob()
     job.run_part = run_part
     with nogil:
-        parallel_for(<Task>python_task, <void*>job, parts, ASSUMED_NANOSECONDS, threads)
+        parallel_for(<Task>python_task, <void*>job, parts, parts * PART_NANOSECONDS, threads)
     if job.error is not None:
         try:
             raise job.error
@@ -91,7 +91,7 @@ def run_native(str name, capsule, bytes parameters not None, PackObject pack not
         _owners = [add_tensor(&call, name, slot, tensor, slot in pack.const_slots)
                    for slot, tensor in entries]
         with nogil:
-            parallel_for(native_task, &job, count, ASSUMED_NANOSECONDS, ANY_THREADS)
+            parallel_for(native_task, &job, count, count * PART_NANOSECONDS, ANY_THREADS)
         for i in range(count):
             if job.parts[i].status.code:
                 raise failure(name, &job.parts[i].status)

@@ -52,7 +52,8 @@ cdef struct Share:
     # One thread's tasks, alone on a pair of cache lines.
     int64_t next
     int64_t end
-    char padding[112]
+    int64_t busy  # How long the thread spent in tasks, if they are long ones.
+    char padding[104]
 
 
 cdef struct Team:
@@ -121,7 +122,8 @@ cdef inline void work(Task task, void* context, int thread, int workers) noexcep
                 task(context, index, thread)
 
 
-cdef void run_team(Task task, void* context, int64_t count, int size, int workers) noexcept nogil:
+cdef void run_team(Task task, void* context, int64_t count, bint long_tasks, int size,
+                   int workers) noexcept nogil:
     cdef int64_t started = now(), caller_done = started
     cdef int64_t* finish = &caller_done
     cdef int thread
@@ -132,11 +134,18 @@ cdef void run_team(Task task, void* context, int64_t count, int size, int worker
     # The team keeps its size when fewer work: OpenMP would end the spare threads, to start them
     # again for the next loop.
     for thread in prange(workers, num_threads=size, schedule="static", chunksize=1):
+        if long_tasks:
+            team.shares[thread].busy = -now()
         work(task, context, thread, workers)
+        if long_tasks:
+            team.shares[thread].busy += now()
         if thread == 0:
             finish[0] = now()
 
     cdef int64_t joined = now(), wait = joined - caller_done, penalty
+    # Waiting for a long task is no sign of a lost core. Only the time outside tasks is.
+    for thread in range(workers if long_tasks else 0):
+        wait = min(wait, joined - started - team.shares[thread].busy)
     if wait > STALL and 4 * wait > caller_done - started:
         # One stall may be a page fault. Another soon after means that the cores are shared.
         penalty = min(wait * STALL_PENALTY, MAX_PENALTY)
@@ -153,7 +162,7 @@ cdef void parallel_for(Task task, void* context, int64_t count, int64_t nanoseco
     cdef int64_t workers = min(count, max_threads or size), index
     if workers > 1 and claim_team(size, nanoseconds):
         workers = min(workers, max(size - atomic_read(&team.lone_callers), 1))
-        run_team(task, context, count, size, workers)
+        run_team(task, context, count, nanoseconds // count >= STALL, size, workers)
         atomic_swap(&team.taken, False)
         return
     cdef bint counts = nanoseconds >= WAKE_COST
