@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import ml_dtypes
 import numpy as np
 import pytest
 from hypothesis import given
@@ -130,6 +131,10 @@ class TestPromotion:
         common = np.result_type(*dtypes)
         expected = np.concatenate([reference.cast(array, common) for array in arrays], 1)
         assert_computes(partial(ops.concatenate, arrays, 1), expected, DENSE, any_nan=True)
+
+    def test_from_a_type_that_is_only_moved(self):
+        arrays = [np.array([1.5, -2], ml_dtypes.float8_e4m3fn), np.array([0.1], np.float32)]
+        assert_identical(acl.concatenate(arrays), np.array([1.5, -2, 0.1], np.float32))
 
     @pytest.mark.parametrize("first", NUMBERS, ids=str)
     def test_every_pair_follows_numpy(self, rng, first):

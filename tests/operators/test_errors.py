@@ -1,9 +1,12 @@
 """Bad arguments get an error that names the operator and the cause, with nothing written."""
 
+import re
+
 import numpy as np
 import pytest
 
 import acl_cy as acl
+from acl_cy.runtime import Tensor
 from tests.support.checks import assert_identical
 from tests.support.layouts import DENSE, FILL, arena_of
 
@@ -98,7 +101,10 @@ class TestCast:
     @pytest.mark.parametrize("dtype", ["complex64", "S4", "M8[s]", "longdouble", "f4,f4"])
     def test_type_that_is_no_real_number(self, dtype):
         assert_refused(acl, "cast", (np.zeros(X.shape, dtype), "float32"), TypeError, "type")
-        with pytest.raises(TypeError, match=r"^cast: "):
+        name = re.escape(str(np.dtype(dtype)))
+        with pytest.raises(TypeError, match=f"^cast: x has dtype {name}; it must"):
+            acl.cast(np.zeros(1, dtype), "float32")
+        with pytest.raises(TypeError, match=f"^cast: dtype is {name}; it must"):
             acl.cast(X, dtype)
 
     @pytest.mark.parametrize("dtype", ["float33", object, str, "(2,)f4", 3], ids=repr)
@@ -128,9 +134,24 @@ class TestConcatenate:
         arrays = [X[:1], np.zeros(shape, np.float32)]
         assert_refused(ops, "concatenate", (arrays,), ValueError, r"input 1 .*\(1, 3\)")
 
+    def test_dates_with_durations(self):
+        with pytest.raises(TypeError, match=r"^concatenate: .*no common type: datetime64"):
+            acl.concatenate([np.zeros(1, "M8[s]"), np.zeros(1, "m8[s]")])
+
+    def test_axis_too_long_to_count(self):
+        with pytest.raises(MemoryError, match=r"^concatenate: .*too long"):
+            acl.concatenate([np.zeros((0, 2**62), np.uint8)] * 2, axis=1)
+
     def test_inputs_without_dimensions(self, ops):
         scalar = np.zeros((), np.float32)
         assert_refused(ops, "concatenate", ([scalar, scalar],), ValueError, "no dimensions")
+
+
+def test_tensor_without_memory():
+    with pytest.raises(ValueError, match=r"^gather: indices: .*allocate"):
+        acl.gather(X, Tensor())
+    with pytest.raises(ValueError, match=r"^cast: out: .*allocate"):
+        acl.cast(X, "float32", out=Tensor())
 
 
 @pytest.mark.parametrize("length", [2**50, 2**62])

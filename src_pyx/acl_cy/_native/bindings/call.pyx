@@ -46,8 +46,11 @@ cdef Operand add_tensor(Call* call, ITensor tensor, int slot, str argument):
     cdef PackEntry* entry = &call.pack.entries[call.pack.count]
     settle_device(call, tensor.backend, argument)
     operand.tensor = tensor
-    operand.dtype = tensor.describe(info)
-    operand.owner = tensor.bind(info, entry)
+    try:
+        operand.dtype = tensor.describe(info)
+        operand.owner = tensor.bind(info, entry)
+    except ValueError as error:
+        raise ValueError(f"{role(call, argument)}: {error}") from None
     entry.slot = slot
     call.pack.count += 1
     return operand

@@ -2,7 +2,15 @@
 
 cimport numpy as cnp
 
-from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, run
+from acl_cy._native.bindings.call cimport (
+    Call,
+    add_input,
+    add_output,
+    begin,
+    dtype_of_operand,
+    end,
+    run,
+)
 from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.bindings.shortcuts cimport small_cast
 from acl_cy._native.bindings.tracer cimport Tracer, trace_cast
@@ -21,6 +29,14 @@ cdef inline bint is_second(str argument, object value, str first, str second) ex
     if isinstance(value, str) and value in (first, second):
         return value == second
     raise ValueError(f"cast: {argument} is {value!r}; it must be {first!r} or {second!r}")
+
+
+cdef inline int require_number(str subject, cnp.dtype dtype, const TensorInfo* info) except -1:
+    """The operator would refuse it too, but knows no name for the type."""
+    if info.data_type == OPAQUE or info.data_type == UNKNOWN:
+        raise TypeError(f"cast: {subject} {dtype}; it must be bool, an integer or a real float of "
+                        "up to 64 bits")
+    return 0
 
 
 def cast(x, dtype, *, policy="saturate", rounding="trunc", out=None):
@@ -67,6 +83,8 @@ def cast(x, dtype, *, policy="saturate", rounding="trunc", out=None):
     try:
         source = add_input(&call, x, ACL_SRC, "x")
         _output = add_output(&call, out, target, UNKNOWN)
+        require_number("x has dtype", dtype_of_operand(source), &call.infos[0])
+        require_number("dtype is", target, &call.infos[1])
         plan_cast(&call.infos[0], &call.infos[1], overflow, fractions, &call.plan, &call.status)
         return run(&call, out, target, source)
     finally:

@@ -1,5 +1,7 @@
 """Concatenate for Python."""
 
+from contextlib import suppress
+
 import numpy as np
 
 cimport numpy as cnp
@@ -91,19 +93,21 @@ cdef inline tuple as_tuple(object arrays):
 
 cdef cnp.dtype promote(object operands):
     dtypes = {dtype_of_operand(operand): None for operand in operands}
-    try:
-        return np.result_type(*dtypes)
-    except TypeError as error:
-        raise TypeError("concatenate: the inputs have no common type: "
-                        f"{', '.join(map(str, dtypes))}") from error
+    with suppress(TypeError):
+        common = np.result_type(*dtypes)
+        # Dates and durations promote, for arithmetic's sake, but neither converts to the other.
+        if not (common.kind == "M" and any([dtype.kind == "m" for dtype in dtypes])):
+            return common
+    raise TypeError(f"concatenate: the inputs have no common type: {', '.join(map(str, dtypes))}")
 
 
 cdef bint needs_numpy(object operands, cnp.dtype dtype) except -1:
-    """Whether an input must be promoted to a type that we only move, such as a longer string."""
-    if data_type_of(dtype) == OPAQUE:
-        for operand in operands:
-            if dtype_of_operand(operand) != dtype:
-                return True
+    """Whether an input must be promoted to or from a type that we only move, such as a string."""
+    cdef cnp.dtype given
+    for operand in operands:
+        given = dtype_of_operand(operand)
+        if (data_type_of(dtype) == OPAQUE or data_type_of(given) == OPAQUE) and given != dtype:
+            return True
     return False
 
 

@@ -49,7 +49,9 @@ cdef StatusCode join_shapes(TensorShape* shape, const TensorInfo* inputs, int64_
             return fail(status, BAD_VALUE, "%s: input %lld has shape %s and input 0 has shape %s; "
                         "they may differ only along the axis", NAME, <long long>i,
                         shape_text(status, other).chars, shape_text(status, first).chars)
-        length += min(other.sizes[dim], INT64_MAX - length)
+        if other.sizes[dim] > INT64_MAX - length:
+            return fail(status, NO_MEMORY, "%s: the result is too long to address", NAME)
+        length += other.sizes[dim]
     shape.sizes[dim] = length
     return OK
 
