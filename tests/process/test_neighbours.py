@@ -38,6 +38,26 @@ def test_pytorch(order):
     assert run_python(code)
 
 
+@pytest.mark.torch
+def test_workers_flush_subnormals_when_the_caller_does():
+    code = """
+        import numpy as np, torch, acl_cy as acl
+
+        def distinct_results():
+            bits = acl.cast(tiny, "float32").view(np.uint32)
+            return sorted({int(bits.min()), int(bits.max())})
+
+        tiny = np.full(1 << 22, 2.0**-149)
+        acl.set_num_threads(2)
+        before = distinct_results()
+        torch.set_flush_denormal(True)
+        during = distinct_results()
+        torch.set_flush_denormal(False)
+        print([before, during, distinct_results()])
+    """
+    assert run_python(code) == [[1], [0], [1]]
+
+
 @either_order
 def test_scikit_learn(order):
     code = f"""

@@ -32,6 +32,12 @@ cdef extern from *:
     int64_t atomic_swap(int64_t* target, int64_t value) nogil
     int64_t atomic_read(int64_t* target) nogil
 
+cdef extern from "<fenv.h>" nogil:
+    ctypedef struct fenv_t:
+        pass
+    int fegetenv(fenv_t* environment)
+    int fesetenv(const fenv_t* environment)
+
 cdef extern from "<pthread.h>":
     int pthread_atfork(void (*prepare)() noexcept nogil, void (*parent)() noexcept nogil,
                        void (*child)() noexcept nogil)
@@ -122,11 +128,25 @@ cdef inline void work(Task task, void* context, int thread, int workers) noexcep
                 task(context, index, thread)
 
 
+cdef inline void work_as_caller(Task task, void* context, int thread, int workers,
+                                const fenv_t* callers) noexcept nogil:
+    """If the caller flushes subnormals, so must the workers, or results would vary by chance."""
+    cdef fenv_t own
+    if thread:
+        fegetenv(&own)
+        fesetenv(callers)
+    work(task, context, thread, workers)
+    if thread:
+        fesetenv(&own)
+
+
 cdef void run_team(Task task, void* context, int64_t count, bint long_tasks, int size,
                    int workers) noexcept nogil:
     cdef int64_t started = now(), caller_done = started
     cdef int64_t* finish = &caller_done
+    cdef fenv_t environment
     cdef int thread
+    fegetenv(&environment)
     for thread in range(workers):
         team.shares[thread].next = count * thread // workers
         team.shares[thread].end = count * (thread + 1) // workers
@@ -136,7 +156,7 @@ cdef void run_team(Task task, void* context, int64_t count, bint long_tasks, int
     for thread in prange(workers, num_threads=size, schedule="static", chunksize=1):
         if long_tasks:
             team.shares[thread].busy = -now()
-        work(task, context, thread, workers)
+        work_as_caller(task, context, thread, workers, &environment)
         if long_tasks:
             team.shares[thread].busy += now()
         if thread == 0:
