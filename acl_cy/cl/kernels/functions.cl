@@ -4,7 +4,6 @@
  * float32 those are built here, from exp where its error is damped and a polynomial elsewhere. */
 
 #define DEFINE_FUNCTIONS(real)                                                                 \
-    INLINE real exp_##real(real a) { return exp(a); }                                          \
     INLINE real expm1_##real(real a) { return expm1(a); }                                      \
     INLINE real log_##real(real a) { return log(a); }                                          \
     INLINE real log1p_##real(real a) { return log1p(a); }                                      \
@@ -19,6 +18,8 @@
     }
 
 DEFINE_FUNCTIONS(float)
+
+INLINE float exp_float(float x) { return exp(x); }
 
 /* The constant term comes first. The fits are minimax, as in the CPU's series.pxi. */
 INLINE float polynomial(float x, float8 c, int count)
@@ -70,15 +71,33 @@ INLINE float gelu_float(float x)
 #if USES_DOUBLE
 DEFINE_FUNCTIONS(double)
 
+/* PoCL's exp overflows a little early. */
+INLINE double exp_double(double x) { return exp(x > 709.78 ? x - 1 : x) * (x > 709.78 ? M_E : 1); }
 INLINE double tanh_double(double x) { return tanh(x); }
 INLINE double erf_double(double x) { return erf(x); }
 
-/* Far out, erfc(z + lost) is erfc(z) * (1 - 2 * z * lost). */
+/* a * erfc(a / sqrt(2)) / 2. Where it matters, erfc(z + lost) is erfc(z) * (1 - 2 * z * lost). */
+INLINE double near_tail(double a)
+{
+    const double z = a * M_SQRT1_2;
+    const double lost = fma(a, -4.833646656726457e-17, fma(a, M_SQRT1_2, -z));
+    return 0.5 * a * fma(-2 * z, lost, 1) * erfc(z);
+}
+
+/* The same by its asymptotic series, for where erfc is subnormal and so has too few digits. */
+INLINE double far_tail(double a)
+{
+    const double square = a * a;
+    double series = 1;
+    for (int odd = 13; odd > 0; odd -= 2)
+        series = 1 - odd / square * series;
+    series *= 0.3989422804014327 * fma(-0.5, fma(a, a, -square), 1);
+    return series * exp(-0.5 * square);
+}
+
 INLINE double gelu_double(double x)
 {
-    const double a = fmin(fabs(x), 39.0), z = a * M_SQRT1_2;
-    const double lost = fma(a, -4.833646656726457e-17, fma(a, M_SQRT1_2, -z));
-    const double weight = 0.5 * a * fma(-2 * z, lost, 1);
-    return copysign((x < 0 ? 0 : x) - weight * erfc(z), x);
+    const double a = fmin(fabs(x), 39.0);
+    return copysign((x < 0 ? 0 : x) - (a < 37 ? near_tail(a) : far_tail(a)), x);
 }
 #endif
