@@ -114,6 +114,7 @@ from acl_cy.ops.shuffle import (
     space_to_batch,
     space_to_depth,
 )
+from acl_cy.ops.sort import top_k
 
 __version__ = "0.1.0"
 __all__ = [
@@ -235,6 +236,7 @@ __all__ = [
     "take_along_axis",
     "tanh",
     "tile",
+    "top_k",
     "transpose",
     "trunc",
     "unstack",

@@ -185,6 +185,7 @@ from acl_cy.functions.shuffle import (
     NESpaceToBatchLayer,
     NESpaceToDepthLayer,
 )
+from acl_cy.functions.sort import CLTopKLayer, NETopKLayer
 
 __all__ = [
     "CLAbsLayer",
@@ -268,6 +269,7 @@ __all__ = [
     "CLStackLayer",
     "CLStridedSlice",
     "CLTile",
+    "CLTopKLayer",
     "CLTranspose",
     "CLUnstack",
     "IFunction",
@@ -350,6 +352,7 @@ __all__ = [
     "NEStackLayer",
     "NEStridedSlice",
     "NETile",
+    "NETopKLayer",
     "NETranspose",
     "NEUnstack",
 ]

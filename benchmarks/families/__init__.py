@@ -5,7 +5,16 @@ A case is one line, and runs at every size. ONNX Runtime's spellings are graphs 
 syntax. A peer with no spelling is reported as unable to do the case.
 """
 
-from benchmarks.families import cast, concatenate, elementwise, gather, layout, reduce, scatter
+from benchmarks.families import (
+    cast,
+    concatenate,
+    elementwise,
+    gather,
+    layout,
+    reduce,
+    scatter,
+    sort,
+)
 
 FAMILIES = {
     "cast": cast.CASES,
@@ -16,4 +25,5 @@ FAMILIES = {
     "elementwise": elementwise.CASES,
     "fuse": elementwise.FUSED_CASES,
     "scatter": scatter.CASES,
+    "sort": sort.CASES,
 }

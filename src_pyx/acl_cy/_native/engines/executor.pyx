@@ -11,6 +11,7 @@ from acl_cy._native.engines.index cimport check_indices, run_index
 from acl_cy._native.engines.map cimport run_map
 from acl_cy._native.engines.reduce cimport run_reduce
 from acl_cy._native.engines.scatter cimport run_scatter
+from acl_cy._native.engines.sort cimport run_sort
 from acl_cy._native.plan.arena cimport take
 from acl_cy._native.plan.overlap cimport is_idle_copy, is_in_place, needs_copy, read_span
 from acl_cy._native.plan.plan cimport *
@@ -88,6 +89,8 @@ cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_outpu
         if step.pieces.program.length:
             map_view(&step.dst, &step.dst, &step.shape, &step.pieces.program, max_threads)
         return OK
+    if step.engine == SORT:
+        return run_sort(name, step, max_threads, status)
     return fail(status, UNSUPPORTED, "%s: the CPU has no engine number %d", name, step.engine)
 
 
