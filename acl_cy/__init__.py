@@ -101,8 +101,19 @@ from acl_cy.ops.normalizations import (
     softmax,
 )
 from acl_cy.ops.padding import arange, crop, fill, fill_border, full, pad
+from acl_cy.ops.pooling import (
+    avg_pool2d,
+    avg_pool3d,
+    global_avg_pool,
+    global_max_pool,
+    l2_pool2d,
+    l2_pool3d,
+    max_pool2d,
+    max_pool3d,
+)
 from acl_cy.ops.quantization import dequantize, quantize, requantize
 from acl_cy.ops.reductions import argmax, argmin, cumsum, max, mean, min, prod, sum, sum_squares
+from acl_cy.ops.resize import crop_and_resize, resize
 from acl_cy.ops.scatter import gather_nd, scatter, scatter_along_axis, take_along_axis
 from acl_cy.ops.shuffle import (
     batch_to_space,
@@ -124,6 +135,8 @@ __all__ = [
     "arange",
     "argmax",
     "argmin",
+    "avg_pool2d",
+    "avg_pool3d",
     "batch_norm",
     "batch_to_space",
     "bitwise_and",
@@ -138,6 +151,7 @@ __all__ = [
     "copy",
     "cos",
     "crop",
+    "crop_and_resize",
     "cumsum",
     "depth_to_space",
     "dequantize",
@@ -161,6 +175,8 @@ __all__ = [
     "get_include",
     "get_library",
     "get_num_threads",
+    "global_avg_pool",
+    "global_max_pool",
     "greater",
     "greater_equal",
     "group_norm",
@@ -169,6 +185,8 @@ __all__ = [
     "hardtanh",
     "instance_norm",
     "l2_normalize",
+    "l2_pool2d",
+    "l2_pool3d",
     "layer_norm",
     "leaky_relu",
     "left_shift",
@@ -183,6 +201,8 @@ __all__ = [
     "logical_or",
     "logical_xor",
     "max",
+    "max_pool2d",
+    "max_pool3d",
     "maximum",
     "mean",
     "min",
@@ -208,6 +228,7 @@ __all__ = [
     "reorg",
     "requantize",
     "reshape",
+    "resize",
     "right_shift",
     "rms_norm",
     "round",

@@ -95,3 +95,33 @@ class PaddingMode(_Enum):
     SYMMETRIC = 2
     EDGE = 3
     WRAP = 4
+
+
+class InterpolationPolicy(_Enum):
+    """How an image is resampled."""
+
+    NEAREST_NEIGHBOR = 0
+    BILINEAR = 1
+    AREA = 2
+
+
+class SamplingPolicy(_Enum):
+    """Whether a pixel's position is its centre or its corner."""
+
+    CENTER = 0
+    TOP_LEFT = 1
+
+
+class PoolingType(_Enum):
+    """What a window is reduced to. L2 is the root of the mean square."""
+
+    MAX = 0
+    AVG = 1
+    L2 = 2
+
+
+class DimensionRoundingType(_Enum):
+    """Whether a last window that does not fit is dropped or kept."""
+
+    FLOOR = 0
+    CEIL = 1

@@ -10,6 +10,7 @@ from benchmarks.families import (
     concatenate,
     elementwise,
     gather,
+    images,
     layout,
     reduce,
     scatter,
@@ -26,4 +27,5 @@ FAMILIES = {
     "fuse": elementwise.FUSED_CASES,
     "scatter": scatter.CASES,
     "sort": sort.CASES,
+    "images": images.CASES,
 }

@@ -14,6 +14,7 @@ from acl_cy._native.cl.launch cimport Launcher
 from acl_cy._native.cl.reduce cimport run_reduce
 from acl_cy._native.cl.scatter cimport run_scatter
 from acl_cy._native.cl.sort cimport run_sort
+from acl_cy._native.cl.stencil cimport run_stencil
 from acl_cy._native.cl.storage cimport Allocator, Storage
 from acl_cy._native.cl.tensor cimport DeviceTensor
 from acl_cy._native.cl.words cimport WIDEST_WORD
@@ -50,6 +51,8 @@ cdef int run_engine(Launcher launcher, Job* job, Step* step) except -1:
         return run_scatter(launcher, job, step)
     if step.engine == SORT:
         return run_sort(launcher, job, step)
+    if step.engine in (POOL, RESIZE):
+        return run_stencil(launcher, job, step)
     raise NotImplementedError(f"OpenCL has no engine number {<int>step.engine}")
 
 

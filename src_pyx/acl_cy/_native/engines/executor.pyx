@@ -12,6 +12,7 @@ from acl_cy._native.engines.map cimport run_map
 from acl_cy._native.engines.reduce cimport run_reduce
 from acl_cy._native.engines.scatter cimport run_scatter
 from acl_cy._native.engines.sort cimport run_sort
+from acl_cy._native.engines.stencil cimport run_stencil
 from acl_cy._native.plan.arena cimport take
 from acl_cy._native.plan.overlap cimport is_idle_copy, is_in_place, needs_copy, read_span
 from acl_cy._native.plan.plan cimport *
@@ -83,6 +84,8 @@ cdef inline StatusCode run_engine(const char* name, Step* step, bint fresh_outpu
         return run_reduce(name, step, max_threads, status)
     if step.engine == SCATTER:
         return run_scatter(name, step, max_threads, status)
+    if step.engine in (POOL, RESIZE):
+        return run_stencil(name, step, max_threads, status)
     if step.engine == INDEX:
         if run_index(name, step, fresh_output, max_threads, status):
             return status.code
