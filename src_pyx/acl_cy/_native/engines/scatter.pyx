@@ -7,10 +7,10 @@ dimension tells the elements apart, each share is a part of the table, and skips
 from acl_cy._native.core.iteration cimport advance, cover_shape, split_dimension
 from acl_cy._native.core.layout cimport byte_offset, ceil_div, element_count, magnitude
 from acl_cy._native.engines.index cimport report_index, widen_indices
-from acl_cy._native.engines.tile cimport Grid, grid_at
+from acl_cy._native.engines.tile cimport Grid, grid_at, is_packed, packed
 from acl_cy._native.engines.tiling cimport *
 from acl_cy._native.engines.worker cimport Worker
-from acl_cy._native.kernels.gather cimport Indices, gather_items
+from acl_cy._native.kernels.gather cimport Indices, are_in_range, gather_items, is_index_type
 from acl_cy._native.kernels.move cimport LINE, Items, prefetch_bytes
 from acl_cy._native.kernels.scatter cimport *
 from acl_cy._native.plan.plan cimport Span, View
@@ -34,6 +34,7 @@ cdef struct Job:
     int64_t width, rows  # A whole tile's extents.
     int split      # The dimension that is shared out; with none, the table is.
     Span reach     # The offsets that a tile can have in the table.
+    bint picks     # Whether the kernels follow the indices themselves, with no list of offsets.
     bint failed
     int64_t bad_index, bad_limit
 
@@ -49,6 +50,10 @@ cdef struct Tile:
 cdef inline Grid grid_of(const Job* job, const View* view, const Tile* tile) noexcept nogil:
     cdef int64_t start = view.offset + byte_offset(&view.strides, &tile.at, job.step.shape.rank)
     return Grid(<char*>start, view.strides.bytes[0], view.strides.bytes[1], view.element_size)
+
+
+cdef inline bint is_far(const Job* job) noexcept nogil:
+    return job.reach.end - job.reach.start > NEAR_BYTES
 
 
 cdef inline bint is_one_row(const Grid* grid, const Tile* tile) noexcept nogil:
@@ -75,6 +80,38 @@ cdef bint find_targets(const Job* job, Tile* tile, Worker* worker) noexcept nogi
             return False
         grid.start += scatter.pitch
     return True
+
+
+cdef inline Cursor cursor_of(Grid grid) noexcept nogil:
+    return Cursor(grid.start, grid.step, grid.pitch)
+
+
+cdef bint pick_tile(const Job* job, const Tile* tile, Worker* worker) noexcept nogil:
+    cdef const Scatter* scatter = scatter_of(job.step)
+    cdef const View* view = indices_of(job.step)
+    cdef Grid indices = grid_of(job, view, tile)
+    if view.data_type != S64 or view.byte_swapped or indices.step != 8:
+        widen_indices(worker.indices, view, &indices, tile.width, tile.rows, SATURATE, worker)
+        indices = packed(<char*>worker.indices, tile.width, 8)
+    cdef Picks picks
+    picks.table = cursor_of(grid_of(job, table_of(job.step), tile))
+    picks.values = cursor_of(grid_of(job, values_of(job.step), tile))
+    picks.indices, picks.width, picks.rows = cursor_of(indices), tile.width, tile.rows
+    picks.limit, picks.stride = scatter.limits[0], scatter.strides[0]
+    if job.transfer == COMBINE:
+        return combine_picks(&picks, scatter.opcode, job.step.dst.data_type)
+    return move_picks(&picks, job.size, job.transfer == FETCH)
+
+
+cdef inline bint is_plainly_in_range(const Job* job, const Tile* tile) noexcept nogil:
+    """A quick test, which fails for some tiles that are in range."""
+    cdef const View* view = indices_of(job.step)
+    cdef Grid grid = grid_of(job, view, tile)
+    cdef Indices indices = Indices(grid.start, grid.size, tile.width * tile.rows, 0,
+                                   scatter_of(job.step).limits[0])
+    return (scatter_of(job.step).depth == 1 and is_index_type(view.data_type)
+            and not view.byte_swapped and is_packed(&grid, tile.width, tile.rows)
+            and are_in_range(&indices))
 
 
 cdef void find_bad_index(Job* job, const Tile* tile, Worker* worker) noexcept nogil:
@@ -113,7 +150,7 @@ cdef void update_tile(const Job* job, Tile* tile, Span own, Worker* worker) noex
     cdef Updates updates = Updates(
         grid_of(job, table_of(job.step), tile).start + job.reach.start, NULL,
         grid_of(job, values_of(job.step), tile).start, NULL, tile.width * tile.rows, job.size,
-        reach > NEAR_BYTES)
+        is_far(job))
     updates.targets, updates.sources = &tile.targets[0], &tile.sources[0]
     if own.end - own.start < reach:
         for i in range(updates.count):
@@ -149,6 +186,23 @@ cdef inline void prefetch_next_row(const Job* job, const Tile* tile) noexcept no
                        + reach * tile.at.values[0] // length, reach * tile.width // length + LINE)
 
 
+cdef inline bint run_tile(const Job* job, Tile* tile, Span own, Worker* worker) noexcept nogil:
+    """False if an index is out of range."""
+    if job.transfer < FETCH:
+        return is_plainly_in_range(job, tile) or find_targets(job, tile, worker)
+    if job.tiling.traffic > 4 * NEAR_BYTES:
+        prefetch_next_row(job, tile)
+    if job.picks:
+        return pick_tile(job, tile, worker)
+    if not find_targets(job, tile, worker):
+        return False
+    if job.transfer == FETCH:
+        fetch_tile(job, tile, worker)
+    else:
+        update_tile(job, tile, own, worker)
+    return True
+
+
 cdef void run_share(void* context, const Coordinates* share, Worker* worker) noexcept nogil:
     cdef Job* job = <Job*>context
     cdef int64_t shares = job.tiling.window.dims[0].end
@@ -167,19 +221,14 @@ cdef void run_share(void* context, const Coordinates* share, Worker* worker) noe
     for d in range(rank):
         tile.at.values[d] = window.dims[d].start
         window.dims[d].step = window.dims[d].step if d < 2 else 1
-    lay_out(&tile, job, window.dims[0].step, window.dims[1].step)
+    if not job.picks:
+        lay_out(&tile, job, window.dims[0].step, window.dims[1].step)
     while not job.failed:
         tile.width = min(window.dims[0].step, window.dims[0].end - tile.at.values[0])
         tile.rows = min(window.dims[1].step, window.dims[1].end - tile.at.values[1])
-        if job.transfer >= FETCH and job.tiling.traffic > 4 * NEAR_BYTES:
-            prefetch_next_row(job, &tile)
-        if not find_targets(job, &tile, worker):
+        if not run_tile(job, &tile, Span(own.start, own.end), worker):
             job.failed = True
             find_bad_index(job, &tile, worker)
-        elif job.transfer == FETCH:
-            fetch_tile(job, &tile, worker)
-        elif job.transfer > FETCH:
-            update_tile(job, &tile, Span(own.start, own.end), worker)
         if not advance(&tile.at, &window, rank):
             return
 
@@ -207,8 +256,7 @@ cdef int64_t choose_shares(Job* job, int threads) noexcept nogil:
     if best != NO_DIMENSION or job.transfer <= FETCH:
         return most
     # Every share reads all the indices, which is worth it only if the updates cost more.
-    cdef bint is_far = job.reach.end - job.reach.start > NEAR_BYTES
-    return max(min(threads, wanted, job.size // 32 + (4 if is_far else 0)), 1)
+    return max(min(threads, wanted, job.size // 32 + (4 if is_far(job) else 0)), 1)
 
 
 cdef void cut_tiles(Job* job, Step* step, int threads) noexcept nogil:
@@ -228,6 +276,11 @@ cdef void cut_tiles(Job* job, Step* step, int threads) noexcept nogil:
     job.reach = indexed_span(scatter_of(step))
     cdef int64_t shares = choose_shares(job, threads)
     job.tiling.window.dims[0] = Dimension(0, shares, 1)
+    # A list of offsets lets a table that is far be prefetched, or shared out.
+    job.picks = (job.transfer >= FETCH and scatter_of(step).depth == 1 and job.size in (1, 2, 4, 8)
+                 and (job.transfer != COMBINE or job.size == step.dst.element_size)
+                 and not (is_far(job) and table_of(step).strides.bytes[0] == 0)
+                 and (job.split != NO_DIMENSION or shares == 1))
 
     job.width = step.shape.sizes[0]
     if job.split == 0:
@@ -255,6 +308,6 @@ cdef StatusCode run_scatter(const char* name, Step* step, int max_threads,
 
     # Which thread failed first is a matter of chance, so look again in order.
     job.transfer, job.failed, job.bad_limit, job.split = CHECK, False, -1, NO_DIMENSION
-    job.tiling.window.dims[0].end, job.rows = 1, 1
+    job.tiling.window.dims[0].end, job.rows, job.picks = 1, 1, False
     run_tiles(run_share, &job, &job.tiling, 1)
     return report_index(name, indices_of(step), job.bad_index, job.bad_limit, status)

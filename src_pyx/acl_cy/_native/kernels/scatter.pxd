@@ -21,6 +21,23 @@ cdef struct Updates:
     bint is_far  # The table is not in the cache.
 
 
+cdef struct Cursor:
+    char* start
+    int64_t step   # Bytes from an element to the next in its row,
+    int64_t pitch  # and to the one below.
+
+
+cdef struct Picks:
+    # A tile of single elements, each named by one index. The indices are int64, in packed rows.
+    Cursor table, values, indices
+    int64_t width, rows
+    int64_t limit, stride
+
+
+# These are False, with the work part done, on meeting an index that is out of range.
+cdef bint move_picks(const Picks* picks, int size, bint fetches) noexcept nogil
+cdef bint combine_picks(const Picks* picks, Opcode opcode, DataType type) noexcept nogil
+
 cdef bint add_coordinate(int64_t* sums, const int64_t* offsets, const Coordinate* coordinate,
                          int64_t count) noexcept nogil
 cdef void replace_items(const Updates* updates) noexcept nogil

@@ -1,6 +1,10 @@
-"""Turning coordinates into offsets, and applying updates there."""
+"""Following indices: one at a time for single elements, or else by way of a list of offsets.
+
+Each index is read once and checked before it is used.
+"""
 
 from acl_cy._native.plan.program cimport *
+from acl_cy._native.plan.scatter cimport COMBINE, FETCH, REPLACE, Transfer
 from acl_cy.simd cimport simd_prefetch
 
 include "scalar.pxi"
@@ -9,6 +13,25 @@ include "operations.pxi"
 ctypedef fused Index:
     int32_t
     int64_t
+
+ctypedef fused Stored:
+    uint8_t
+    int8_t
+    uint16_t
+    int16_t
+    uint32_t
+    int32_t
+    uint64_t
+    int64_t
+    float
+    double
+
+ctypedef fused Work:
+    Updates
+    Picks
+
+cdef extern from * nogil:
+    bint expect "__builtin_expect"(bint condition, bint usual)
 
 cdef enum:
     LEAD = 16            # How many updates ahead the table is prefetched,
@@ -87,19 +110,6 @@ cdef void replace_items(const Updates* updates) noexcept nogil:
         replace_in_blocks(updates[0], 1, 1)
 
 
-ctypedef fused Stored:
-    uint8_t
-    int8_t
-    uint16_t
-    int16_t
-    uint32_t
-    int32_t
-    uint64_t
-    int64_t
-    float
-    double
-
-
 cdef inline Stored combine(Opcode opcode, DataType type, Stored a, Stored b) noexcept nogil:
     if Stored is float or Stored is double:
         return operate_on_reals(opcode, a, b)
@@ -112,65 +122,141 @@ cdef inline Stored combine(Opcode opcode, DataType type, Stored a, Stored b) noe
         return operate_on_integers(opcode, False, a, b)
 
 
+cdef inline void combine_at(char* target, const char* source, Opcode opcode, DataType type,
+                            Stored a) noexcept nogil:
+    cdef Stored b = 0
+    memcpy(&a, target, sizeof(Stored))
+    memcpy(&b, source, sizeof(Stored))
+    a = combine(opcode, type, a, b)
+    memcpy(target, &a, sizeof(Stored))
+
+
 cdef inline void combine_slices(Updates updates, int64_t size, Opcode opcode, DataType type,
-                                Stored a) noexcept nogil:
+                                Stored kind) noexcept nogil:
     cdef char* target
     cdef const char* source
     cdef int64_t i, x
-    cdef Stored b = 0
     updates.size = size
     for i in range(updates.count):
         prefetch_target(&updates, i)
         target, source = updates.table + updates.targets[i], updates.values + updates.sources[i]
         for x in range(size // <int64_t>sizeof(Stored)):
-            memcpy(&a, target + x * sizeof(Stored), sizeof(Stored))
-            memcpy(&b, source + x * sizeof(Stored), sizeof(Stored))
-            a = combine(opcode, type, a, b)
-            memcpy(target + x * sizeof(Stored), &a, sizeof(Stored))
+            combine_at(target + x * sizeof(Stored), source + x * sizeof(Stored), opcode, type, kind)
 
 
-cdef inline void combine_with(const Updates* updates, Opcode opcode, DataType type,
-                              Stored kind) noexcept nogil:
-    if updates.size == sizeof(Stored):
-        combine_slices(updates[0], sizeof(Stored), opcode, type, kind)
+cdef inline bint pick(const Picks* picks, int64_t x, int64_t step, Transfer transfer, Opcode opcode,
+                      DataType type, Stored kind) noexcept nogil:
+    cdef char* value = picks.values.start + x * picks.values.step
+    cdef int64_t index = 0
+    memcpy(&index, picks.indices.start + 8 * x, 8)
+    if expect(<uint64_t>index >= <uint64_t>picks.limit, False):
+        if not -picks.limit <= index < 0:
+            return False
+        index += picks.limit
+    cdef char* element = picks.table.start + x * step + index * picks.stride
+    if transfer == FETCH:
+        memcpy(value, element, sizeof(Stored))
+    elif transfer == REPLACE:
+        memcpy(element, value, sizeof(Stored))
     else:
-        combine_slices(updates[0], updates.size, opcode, type, kind)
+        combine_at(element, value, opcode, type, kind)
+    return True
 
 
-cdef inline void combine_as(const Updates* updates, Opcode opcode, DataType type,
+cdef inline bint pick_rows(Picks picks, Transfer transfer, Opcode opcode, DataType type,
+                           Stored kind) noexcept nogil:
+    """Where all is contiguous along the indexed axis, addresses need no arithmetic."""
+    cdef int64_t size = sizeof(Stored)
+    cdef bint is_packed = picks.table.step == 0 and picks.stride == picks.values.step == size
+    cdef Picks packed
+    cdef int64_t x, i
+    for _ in range(picks.rows):
+        x = 0
+        if is_packed:
+            packed = picks
+            packed.stride = packed.values.step = size
+            while x + 4 <= picks.width:
+                for i in range(4):
+                    if not pick(&packed, x + i, 0, transfer, opcode, type, kind):
+                        return False
+                x += 4
+        for x in range(x, picks.width):
+            if not pick(&picks, x, picks.table.step, transfer, opcode, type, kind):
+                return False
+        picks.table.start += picks.table.pitch
+        picks.values.start += picks.values.pitch
+        picks.indices.start += picks.indices.pitch
+    return True
+
+
+cdef inline bint move_as(const Picks* picks, bint fetches, Stored kind) noexcept nogil:
+    if fetches:
+        return pick_rows(picks[0], FETCH, ADD, UNKNOWN, kind)
+    return pick_rows(picks[0], REPLACE, ADD, UNKNOWN, kind)
+
+
+cdef bint move_picks(const Picks* picks, int size, bint fetches) noexcept nogil:
+    if size == 1:
+        return move_as(picks, fetches, <uint8_t>0)
+    if size == 2:
+        return move_as(picks, fetches, <uint16_t>0)
+    if size == 4:
+        return move_as(picks, fetches, <uint32_t>0)
+    return move_as(picks, fetches, <uint64_t>0)
+
+
+cdef inline bint combine_with(const Work* work, Opcode opcode, DataType type,
+                              Stored kind) noexcept nogil:
+    if Work is Picks:
+        return pick_rows(work[0], COMBINE, opcode, type, kind)
+    else:
+        if work.size == sizeof(Stored):
+            combine_slices(work[0], sizeof(Stored), opcode, type, kind)
+        else:
+            combine_slices(work[0], work.size, opcode, type, kind)
+        return True
+
+
+cdef inline bint combine_as(const Work* work, Opcode opcode, DataType type,
                             Stored kind) noexcept nogil:
     if opcode == ADD:
-        combine_with(updates, ADD, type, kind)
-    elif opcode == SUBTRACT:
-        combine_with(updates, SUBTRACT, type, kind)
-    elif opcode == MINIMUM:
-        combine_with(updates, MINIMUM, type, kind)
-    else:
-        combine_with(updates, MAXIMUM, type, kind)
+        return combine_with(work, ADD, type, kind)
+    if opcode == SUBTRACT:
+        return combine_with(work, SUBTRACT, type, kind)
+    if opcode == MINIMUM:
+        return combine_with(work, MINIMUM, type, kind)
+    return combine_with(work, MAXIMUM, type, kind)
+
+
+cdef inline bint combine_any(const Work* work, Opcode opcode, DataType type) noexcept nogil:
+    if type == F32:
+        return combine_as(work, opcode, F32, <float>0)
+    if type == F64:
+        return combine_as(work, opcode, F64, <double>0)
+    if type == F16:
+        return combine_as(work, opcode, F16, <uint16_t>0)
+    if type == BFLOAT16:
+        return combine_as(work, opcode, BFLOAT16, <uint16_t>0)
+    if type == U8:
+        return combine_as(work, opcode, U8, <uint8_t>0)
+    if type == S8:
+        return combine_as(work, opcode, S8, <int8_t>0)
+    if type == U16:
+        return combine_as(work, opcode, U16, <uint16_t>0)
+    if type == S16:
+        return combine_as(work, opcode, S16, <int16_t>0)
+    if type == U32:
+        return combine_as(work, opcode, U32, <uint32_t>0)
+    if type == S32:
+        return combine_as(work, opcode, S32, <int32_t>0)
+    if type == U64:
+        return combine_as(work, opcode, U64, <uint64_t>0)
+    return combine_as(work, opcode, S64, <int64_t>0)
 
 
 cdef void combine_items(const Updates* updates, Opcode opcode, DataType type) noexcept nogil:
-    if type == F32:
-        combine_as(updates, opcode, F32, <float>0)
-    elif type == F64:
-        combine_as(updates, opcode, F64, <double>0)
-    elif type == F16:
-        combine_as(updates, opcode, F16, <uint16_t>0)
-    elif type == BFLOAT16:
-        combine_as(updates, opcode, BFLOAT16, <uint16_t>0)
-    elif type == U8:
-        combine_as(updates, opcode, U8, <uint8_t>0)
-    elif type == S8:
-        combine_as(updates, opcode, S8, <int8_t>0)
-    elif type == U16:
-        combine_as(updates, opcode, U16, <uint16_t>0)
-    elif type == S16:
-        combine_as(updates, opcode, S16, <int16_t>0)
-    elif type == U32:
-        combine_as(updates, opcode, U32, <uint32_t>0)
-    elif type == S32:
-        combine_as(updates, opcode, S32, <int32_t>0)
-    elif type == U64:
-        combine_as(updates, opcode, U64, <uint64_t>0)
-    else:
-        combine_as(updates, opcode, S64, <int64_t>0)
+    combine_any(updates, opcode, type)
+
+
+cdef bint combine_picks(const Picks* picks, Opcode opcode, DataType type) noexcept nogil:
+    return combine_any(picks, opcode, type)
