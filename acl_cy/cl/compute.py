@@ -54,6 +54,9 @@ def compute_recipe(
         "USES_DOUBLE": any(instruction.uses_double for instruction in program),
         "UNALIGNED": unaligned,
         "OPERANDS": len(sources),
+        "EACH_OPERAND(...)": " ".join(
+            f"{{ const int view = {i}; __VA_ARGS__ }}" for i in range(len(sources))
+        ),
         "SOURCE_PARAMETERS": "".join(f", Input {name}" for name in sources if name != "0"),
         "SOURCES": ", ".join([*sources, "dst"]),
         "SIZE_OF(view)": choice(sizes),

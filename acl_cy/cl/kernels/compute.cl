@@ -2,7 +2,10 @@
  *
  * The views are the operands, then the destination. Each one's size and Access are constants, and
  * so is the rank: once the loops are unrolled, only the chosen way to load is left, and views share
- * their divisions. A view of size 0 is of coordinates. If RAGGED, a pack may pass a row's end. */
+ * their divisions. A view of size 0 is of coordinates. If RAGGED, a pack may pass a row's end.
+ *
+ * EACH_OPERAND repeats a statement for each `view`. A loop would be unrolled too late for the
+ * arrays inside it to become registers. */
 
 #define DST OPERANDS
 #define VIEWS (OPERANDS + 1)
@@ -142,8 +145,7 @@ INLINE void store_pack(Output dst, const Compute *t, const Loaded *loaded, offse
     Pack result = empty_pack();
     EACH(lane, LANES) {
         ulong operands[VIEWS];
-        EACH(view, OPERANDS)
-            operands[view] = lane_of(&loaded[view], view, lane);
+        EACH_OPERAND(operands[view] = lane_of(&loaded[view], view, lane);)
         set_lane(&result, lane, size_of(DST), result_of(operands, t));
     }
     if (LANES > 1)
@@ -157,8 +159,7 @@ INLINE void store_pack(Output dst, const Compute *t, const Loaded *loaded, offse
 INLINE void compute_element(Output dst, const Input *sources, const Compute *t, offset_t element)
 {
     ulong operands[VIEWS];
-    EACH(view, OPERANDS)
-        operands[view] = load_bits(sources[view], view, place_of(t, view, element));
+    EACH_OPERAND(operands[view] = load_bits(sources[view], view, place_of(t, view, element));)
     store_element(dst + place_of(t, DST, element), size_of(DST), result_of(operands, t));
 }
 
@@ -178,10 +179,8 @@ kernel void compute(PARAMETERS)
         Loaded loaded[UNROLL][VIEWS];
         EACH(u, UNROLL) {
             firsts[u] = (own + u * t.band < packs ? own + u * t.band : own) * LANES;
-            EACH(view, OPERANDS) {
-                const offset_t first = firsts[access_of(view) == PERIODIC ? 0 : u];
-                load_pack(&loaded[u][view], &t, sources[view], view, first);
-            }
+            EACH_OPERAND(load_pack(&loaded[u][view], &t, sources[view], view,
+                                   firsts[access_of(view) == PERIODIC ? 0 : u]);)
         }
         EACH(u, UNROLL)
             store_pack(dst, &t, loaded[u], firsts[u]);
@@ -243,14 +242,12 @@ void compute(PARAMETERS)
             const uint y = (cell << t.height_log2) / TILE, x = cell & (tile_width - 1);
             inside[u] = y < height && x < width;
             firsts[u] = corner + (inside[u] ? y * t.width + x : 0);
-            EACH(view, OPERANDS) {
-                if (access_of(view) == TURNED) {
-                    EACH(lane, LANES)
-                        loaded[u][view].lanes[lane] = tiles[tile_of(view)][y * pitch + x + lane];
-                } else {
-                    load_pack(&loaded[u][view], &t, sources[view], view, firsts[u]);
-                }
-            }
+            EACH_OPERAND(if (access_of(view) == TURNED) {
+                for (int lane = 0; lane < LANES; lane++)
+                    loaded[u][view].lanes[lane] = tiles[tile_of(view)][y * pitch + x + lane];
+            } else {
+                load_pack(&loaded[u][view], &t, sources[view], view, firsts[u]);
+            })
         }
         EACH(u, UNROLL) {
             if (inside[u])

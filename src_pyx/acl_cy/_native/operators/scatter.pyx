@@ -24,13 +24,6 @@ cdef dict OPCODES = {"add": ADD, "subtract": SUBTRACT, "min": MINIMUM, "max": MA
 cdef const char* ZEROS = b"\0\0\0\0\0\0\0\0"
 
 
-cdef struct Addressing:
-    # Which element of a table each place of `shape` names.
-    TensorShape shape
-    Strides table, indices
-    Scatter scatter
-
-
 cdef inline int64_t stride_or_0(const TensorInfo* info, int d) noexcept nogil:
     """What broadcasts a dimension of 1."""
     return 0 if info.shape.sizes[d] == 1 else info.strides.bytes[d]
