@@ -80,6 +80,11 @@ def flatten(
     return apply(Flatten(start_dim, end_dim), out, x)
 
 
+def flattened(x: Operand) -> Any:
+    """`flatten`, without a copy where NumPy can spare one."""
+    return x.reshape(-1) if type(x) is np.ndarray else flatten(x)
+
+
 def flip(x: Operand, axis: Integers | None = None, *, out: Any = None) -> Any:
     """Reverse one axis, several, or by default all.
 

@@ -87,7 +87,7 @@ class TestAxis:
     def test_past_64_bits(self, ops, name):
         assert_refused(ops, name, GOOD_CALLS[name], ValueError, "axis", axis=2**64)
 
-    @pytest.mark.parametrize("axis", [0.0, "0", None, (0,)], ids=repr)
+    @pytest.mark.parametrize("axis", [0.0, "0", (0,)], ids=repr)
     def test_that_is_no_integer(self, ops, name, axis):
         assert_refused(ops, name, GOOD_CALLS[name], TypeError, "axis.*integer", axis=axis)
 

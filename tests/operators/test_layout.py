@@ -306,3 +306,9 @@ def test_channels_are_not_parted_from_their_scales(call):
 def test_errors(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_no_axis_flattens_first(ops):
+    x, indices = np.arange(12, dtype="float32").reshape(3, 4).T, np.array([7, -1])
+    assert_identical(ops.gather(x, indices, None), np.take(x, indices))
+    assert_identical(ops.concatenate([x, x[0]], None), np.concatenate([x, x[0]], None))

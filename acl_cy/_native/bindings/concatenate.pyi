@@ -11,15 +11,15 @@ _Out = TypeVar("_Out")
 
 @overload
 def concatenate(
-    arrays: Iterable[CLTensor], axis: SupportsIndex = 0, *, out: None = None
+    arrays: Iterable[CLTensor], axis: SupportsIndex | None = 0, *, out: None = None
 ) -> CLTensor: ...
 @overload
 def concatenate(
-    arrays: Iterable[ArrayLike], axis: SupportsIndex = 0, *, out: None = None
+    arrays: Iterable[ArrayLike], axis: SupportsIndex | None = 0, *, out: None = None
 ) -> NDArray[Any]: ...
 @overload
 def concatenate(
-    arrays: Iterable[ArrayLike | CLTensor], axis: SupportsIndex = 0, *, out: _Out
+    arrays: Iterable[ArrayLike | CLTensor], axis: SupportsIndex | None = 0, *, out: _Out
 ) -> _Out: ...
 
 @disjoint_base

@@ -10,15 +10,19 @@ _Out = TypeVar("_Out")
 
 @overload
 def gather(
-    x: CLTensor, indices: CLTensor, axis: SupportsIndex = 0, *, out: None = None
+    x: CLTensor, indices: CLTensor, axis: SupportsIndex | None = 0, *, out: None = None
 ) -> CLTensor: ...
 @overload
 def gather(
-    x: ArrayLike, indices: ArrayLike, axis: SupportsIndex = 0, *, out: None = None
+    x: ArrayLike, indices: ArrayLike, axis: SupportsIndex | None = 0, *, out: None = None
 ) -> NDArray[Any]: ...
 @overload
 def gather(
-    x: ArrayLike | CLTensor, indices: ArrayLike | CLTensor, axis: SupportsIndex = 0, *, out: _Out
+    x: ArrayLike | CLTensor,
+    indices: ArrayLike | CLTensor,
+    axis: SupportsIndex | None = 0,
+    *,
+    out: _Out,
 ) -> _Out: ...
 
 @disjoint_base

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from acl_cy.ops.layout import flattened
+
 cimport numpy as cnp
 
 from acl_cy._native.bindings.arguments cimport as_integer
@@ -35,8 +37,8 @@ def concatenate(arrays, axis=0, *, out=None):
     arrays : iterable of array_like
         Their shapes may differ only along the axis. Their types are promoted as in NumPy.
         Quantized tensors are requantized to match `out`, or else the first of them.
-    axis : int
-        The axis to join along.
+    axis : int or None
+        The axis to join along. None flattens the arrays first.
     out : array, optional
         Receives the result, and must have its shape and type.
 
@@ -52,6 +54,8 @@ def concatenate(arrays, axis=0, *, out=None):
     array([[1, 3, 4],
            [2, 5, 6]])
     """
+    if axis is None:
+        arrays, axis = [flattened(array) for array in as_tuple(arrays)], 0
     cdef int64_t along = as_integer(axis, "concatenate", "axis"), i
     # The tuple keeps the inputs alive, whatever another thread does to a list.
     cdef tuple inputs = as_tuple(arrays)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from acl_cy.ops.layout import flattened
+
 cimport numpy as cnp
 
 from acl_cy._native.bindings.arguments cimport as_integer
@@ -25,8 +27,8 @@ def gather(x, indices, axis=0, *, out=None):
         Elements of any fixed-size type.
     indices : array_like
         Integers, in any shape. Negative ones count from the end.
-    axis : int
-        The axis of `x` that the indices count along.
+    axis : int or None
+        The axis of `x` that the indices count along. None flattens `x` first.
     out : array, optional
         Receives the result, and must have its shape and type.
 
@@ -47,6 +49,8 @@ def gather(x, indices, axis=0, *, out=None):
     array([[3, 1],
            [6, 4]])
     """
+    if axis is None:
+        x, axis = flattened(x), 0
     cdef int64_t along = as_integer(axis, "gather", "axis")
     cdef cnp.dtype dtype
     cdef Call call

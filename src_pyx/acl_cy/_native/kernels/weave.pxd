@@ -26,6 +26,7 @@ cdef struct Weave:
     int64_t pitches[SEGMENT]  # One for each source.
     # and `plan_weave` these:
     int term_count  # 0 if plain copies are faster.
+    int rows        # In a segment.
     int lead        # Rows at the start and at the end that a segment would reach out of.
     int trail
     Term terms[SEGMENT]

@@ -4,10 +4,15 @@ Picking channels, interleaving planes, joining columns, reversing and subsamplin
 segment of the output from a few nearby segments of input, in a pattern that repeats.
 """
 
+from libc.stdint cimport INT64_MIN
 from libc.string cimport memset
 
 from acl_cy._native.kernels.move cimport copy_items
 from acl_cy.simd cimport *
+
+cdef extern from *:
+    enum:
+        SEGMENTS "(SIMD_BYTES / 16)"
 
 cdef enum:
     NO_PICK = 255
@@ -23,7 +28,7 @@ cdef bint plan_terms(Weave* weave) noexcept nogil:
     cdef int wanted = 0, row, i, byte, lowest
     cdef const Strand* strand
     cdef Term* term
-    for row in range(SEGMENT // weave.row_size):
+    for row in range(weave.rows):
         for i in range(weave.strand_count):
             strand = &weave.strands[i]
             for byte in range(strand.size):
@@ -31,7 +36,7 @@ cdef bint plan_terms(Weave* weave) noexcept nogil:
                 offsets[wanted] = row * weave.pitches[strand.source] + strand.offset + byte
                 wanted += 1
 
-    cdef int copies = SEGMENT // weave.row_size * weave.strand_count
+    cdef int copies = weave.rows * weave.strand_count
     while True:
         lowest = -1
         for i in range(wanted):
@@ -53,47 +58,70 @@ cdef bint plan_terms(Weave* weave) noexcept nogil:
                 sources[i] = -1
 
 
+cdef void plan_margins(Weave* weave) noexcept nogil:
+    """Count the rows that must come before and after a segment for it to stay among them."""
+    cdef int64_t pitch, row_end, overrun
+    cdef const Term* term
+    cdef int t, i
+    weave.lead = 0
+    weave.trail = weave.rows * weave.row_size < SEGMENT  # A store spills into the next row.
+    for t in range(weave.term_count):
+        term = &weave.terms[t]
+        pitch, row_end = weave.pitches[term.source], INT64_MIN
+        for i in range(weave.strand_count):
+            if weave.strands[i].source == term.source:
+                row_end = max(row_end, weave.strands[i].offset + weave.strands[i].size)
+        overrun = term.offset + SEGMENT - row_end - max(pitch, 0) * (weave.rows - 1)
+        if overrun > 0 and pitch > 0:
+            weave.trail = max(weave.trail, (overrun + pitch - 1) // pitch)
+        elif overrun > 0:
+            weave.lead = max(weave.lead, (overrun - pitch - 1) // -pitch)
+
+
 cdef void plan_weave(Weave* weave) noexcept nogil:
     cdef int64_t pitch
     cdef int i
     weave.term_count = 0
-    weave.lead = 0
-    weave.trail = 1  # A store that ends inside a row spills into it.
+    weave.rows = SEGMENT // weave.row_size
     for i in range(weave.strand_count):
         pitch = weave.pitches[weave.strands[i].source]
-        if 0 < pitch <= MAX_PITCH:
-            weave.trail = max(weave.trail, (SEGMENT - 2 + pitch) // pitch)
-        elif 0 < -pitch <= MAX_PITCH:
-            weave.lead = max(weave.lead, (SEGMENT - 2 - pitch) // -pitch)
-        else:
+        if pitch == 0 or not -MAX_PITCH <= pitch <= MAX_PITCH:
             return
-    if not plan_terms(weave):
+    if plan_terms(weave):
+        plan_margins(weave)
+    else:
         weave.term_count = 0
 
 
-cdef inline void shuffle_segments(const Weave* weave, char* dst, const char** sources,
-                                  int64_t segments, int terms) noexcept nogil:
+cdef inline void shuffle_rows(const Weave* weave, char* dst, const char** sources, int64_t start,
+                              int64_t end, int terms) noexcept nogil:
+    """A vector of segments at a time, the last one overlapping."""
     cdef const char* loads[MAX_TERMS]
-    cdef int64_t advances[MAX_TERMS]
-    cdef v16bytes picks[MAX_TERMS]
-    cdef v16bytes segment
-    cdef int64_t rows = SEGMENT // weave.row_size, filled = rows * weave.row_size, pitch
-    cdef int t
+    cdef int64_t pitches[MAX_TERMS]
+    cdef vbytes picks[MAX_TERMS]
+    cdef char segments[SIMD_BYTES]
+    cdef vbytes v
+    cdef int64_t rows = weave.rows, size = weave.row_size, last = end - rows * SEGMENTS
+    cdef int t, i
     for t in range(terms):
-        pitch = weave.pitches[weave.terms[t].source]
-        loads[t] = sources[weave.terms[t].source] + weave.terms[t].offset + weave.lead * pitch
-        advances[t] = rows * pitch
-        picks[t] = simd_load16(weave.terms[t].picks)
-    dst += weave.lead * weave.row_size
-    for _ in range(segments):
-        segment = simd_shuffle16(simd_load16(loads[0]), picks[0])
-        simd_prefetch(loads[0] + 64 * advances[0])
-        loads[0] += advances[0]
-        for t in range(1, terms):
-            segment |= simd_shuffle16(simd_load16(loads[t]), picks[t])
-            loads[t] += advances[t]
-        simd_store16(dst, segment)
-        dst += filled
+        loads[t] = sources[weave.terms[t].source] + weave.terms[t].offset
+        pitches[t] = weave.pitches[weave.terms[t].source]
+        picks[t] = simd_load_segments(<const char*>&weave.terms[t].picks, 0)
+    while True:
+        simd_prefetch(loads[0] + (start + 64 * rows) * pitches[0])
+        v = simd_splat_u64(0)
+        for t in range(terms):
+            v |= simd_lookup(simd_load_segments(loads[t] + start * pitches[t], rows * pitches[t]),
+                             picks[t])
+        if rows * size == SEGMENT:
+            simd_store(dst + start * size, v)
+        else:
+            simd_store(segments, v)
+            for i in range(SEGMENTS):
+                simd_store16(dst + (start + i * rows) * size, simd_load16(segments + i * SEGMENT))
+        if start == last:
+            break
+        start = min(start + rows * SEGMENTS, last)
 
 
 cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int64_t start,
@@ -102,7 +130,7 @@ cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int6
     cdef int64_t pitch
     cdef int i
     dst += start * weave.row_size
-    for i in range(weave.strand_count if start < end else 0):
+    for i in range(weave.strand_count):
         strand = &weave.strands[i]
         pitch = weave.pitches[strand.source]
         copy_items(dst, weave.row_size, sources[strand.source] + strand.offset + start * pitch,
@@ -112,21 +140,22 @@ cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int6
 
 cdef void weave_rows(const Weave* weave, char* dst, const char** sources,
                      int64_t rows) noexcept nogil:
-    cdef int64_t per_segment = SEGMENT // weave.row_size
-    cdef int64_t segments = (rows - weave.lead - weave.trail) // per_segment
-    if weave.term_count == 0 or segments <= 0:
+    cdef int64_t start = weave.lead, end = rows - weave.trail
+    if weave.term_count == 0 or end - start < weave.rows * SEGMENTS:
         copy_strands(weave, dst, sources, 0, rows)
         return
     # With a constant count, the terms stay in registers.
     if weave.term_count == 1:
-        shuffle_segments(weave, dst, sources, segments, 1)
+        shuffle_rows(weave, dst, sources, start, end, 1)
     elif weave.term_count == 2:
-        shuffle_segments(weave, dst, sources, segments, 2)
+        shuffle_rows(weave, dst, sources, start, end, 2)
     elif weave.term_count == 3:
-        shuffle_segments(weave, dst, sources, segments, 3)
+        shuffle_rows(weave, dst, sources, start, end, 3)
     elif weave.term_count == 4:
-        shuffle_segments(weave, dst, sources, segments, 4)
+        shuffle_rows(weave, dst, sources, start, end, 4)
     else:
-        shuffle_segments(weave, dst, sources, segments, weave.term_count)
-    copy_strands(weave, dst, sources, 0, weave.lead)
-    copy_strands(weave, dst, sources, weave.lead + segments * per_segment, rows)
+        shuffle_rows(weave, dst, sources, start, end, weave.term_count)
+    if start:
+        copy_strands(weave, dst, sources, 0, start)
+    if end < rows:
+        copy_strands(weave, dst, sources, end, rows)

@@ -7,9 +7,12 @@ from acl_cy._native.bindings.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport clear_strides
-from acl_cy._native.operators.rules cimport same_quantization
+from acl_cy._native.operators.rules cimport same_quantization, zero_point
 from acl_cy._native.plan.plan cimport MAP, add_piece, new_step
 from acl_cy._native.plan.program cimport Program, compile_cast, compile_requantize
+
+cdef enum:
+    MAX_OFFSET = 1 << 23  # Sums with a stored value are then exact in float32.
 
 
 cdef Integers read_integers(object values, const char* name, str argument) except *:
@@ -41,6 +44,7 @@ cdef Integers read_integers(object values, const char* name, str argument) excep
 cdef inline bint has_one_scale(const TensorInfo* info) noexcept nogil:
     return (info.quantization.scale_count == 1 and info.quantization.scales[0] > 0
             and isfinite(info.quantization.scales[0])
+            and -MAX_OFFSET < zero_point(&info.quantization, 0) < MAX_OFFSET
             and info.element_size == size_of(info.data_type))
 
 
@@ -56,7 +60,8 @@ cdef StatusCode add_transfer(Plan* plan, Step* step, int slot, const TensorInfo*
         compile_requantize(program, src, dst)
     else:
         return fail(status, BAD_VALUE, "%s: an input's quantization differs from the output's; to "
-                    "requantize, each needs one channel and one finite, positive scale", plan.name)
+                    "requantize, each needs one channel, one finite, positive scale, and an "
+                    "offset below 2**23", plan.name)
     return OK
 
 

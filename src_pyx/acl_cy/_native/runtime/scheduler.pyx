@@ -26,6 +26,7 @@ cdef extern from *:
     #define atomic_read(target) __atomic_load_n(target, __ATOMIC_RELAXED)
     """
     bint HAS_OPENMP
+    void prefetch "__builtin_prefetch"(const void* address) nogil
     int omp_get_max_threads() nogil
     bint omp_in_parallel() nogil
     int64_t atomic_add(int64_t* target, int64_t value) nogil
@@ -51,7 +52,8 @@ cdef enum:
     SPIN_TIME = 1_000_000       # Workers spin for longer than this after a loop.
     STALL = 1_000_000           # A wait this long means that a worker has lost its core.
     STALL_PENALTY = 20          # Working alone for this many stalls' time hides their cost.
-    MAX_PENALTY = 1_000_000_000
+    SMALL_DEBT = 250_000_000
+    MAX_DEBT = 1_000_000_000
 
 
 cdef struct Share:
@@ -66,7 +68,8 @@ cdef struct Team:
     int64_t taken
     int64_t lone_callers  # Threads that are doing parallel-sized work alone.
     int64_t last_wanted   # When work last came that a spinning team would have repaid.
-    int64_t wary_until
+    int64_t stalls_in_a_row
+    int64_t in_debt_until
     int64_t alone_until
     Share shares[MAX_THREADS]
 
@@ -133,11 +136,23 @@ cdef inline void work_as_caller(Task task, void* context, int thread, int worker
     """If the caller flushes subnormals, so must the workers, or results would vary by chance."""
     cdef fenv_t own
     if thread:
+        prefetch(context)  # The caller has just written it.
         fegetenv(&own)
         fesetenv(callers)
     work(task, context, thread, workers)
     if thread:
         fesetenv(&own)
+
+
+cdef void note_stall(int64_t time, int64_t wait) noexcept nogil:
+    """Each stall runs up a debt of time to work alone, which passing time pays off.
+
+    A small debt is let stand: a page fault causes one, and so does waking on the caller's core.
+    """
+    team.stalls_in_a_row += 1
+    team.in_debt_until = min(max(team.in_debt_until, time) + wait * STALL_PENALTY, time + MAX_DEBT)
+    if team.in_debt_until - time > SMALL_DEBT or team.stalls_in_a_row >= 3:
+        atomic_swap(&team.alone_until, max(team.in_debt_until, time + SMALL_DEBT))
 
 
 cdef void run_team(Task task, void* context, int64_t count, bint long_tasks, int size,
@@ -162,16 +177,14 @@ cdef void run_team(Task task, void* context, int64_t count, bint long_tasks, int
         if thread == 0:
             finish[0] = now()
 
-    cdef int64_t joined = now(), wait = joined - caller_done, penalty
+    cdef int64_t joined = now(), wait = joined - caller_done
     # Waiting for a long task is no sign of a lost core. Only the time outside tasks is.
     for thread in range(workers if long_tasks else 0):
         wait = min(wait, joined - started - team.shares[thread].busy)
     if wait > STALL and 4 * wait > caller_done - started:
-        # One stall may be a page fault. Another soon after means that the cores are shared.
-        penalty = min(wait * STALL_PENALTY, MAX_PENALTY)
-        if joined < team.wary_until:
-            atomic_swap(&team.alone_until, joined + penalty)
-        team.wary_until = joined + 3 * penalty
+        note_stall(joined, wait)
+    else:
+        team.stalls_in_a_row = 0
     atomic_swap(&team.last_wanted, joined)
 
 
