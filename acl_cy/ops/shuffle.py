@@ -41,17 +41,35 @@ def space_to_depth(
 
 
 def pixel_shuffle(x: Operand, upscale_factor: SupportsIndex, *, out: Any = None) -> Any:
-    """PyTorch's `depth_to_space`: NCHW and "CRD"."""
+    """PyTorch's `depth_to_space`: NCHW and "CRD".
+
+    Examples
+    --------
+    >>> pixel_shuffle([[[1]], [[2]], [[3]], [[4]]], 2).tolist()
+    [[[1, 2], [3, 4]]]
+    """
     return apply(DepthShuffle(True, upscale_factor, "CRD", "NCHW"), out, x)
 
 
 def pixel_unshuffle(x: Operand, downscale_factor: SupportsIndex, *, out: Any = None) -> Any:
-    """PyTorch's `space_to_depth`: NCHW and "CRD"."""
+    """PyTorch's `space_to_depth`: NCHW and "CRD".
+
+    Examples
+    --------
+    >>> pixel_unshuffle([[[1, 2], [3, 4]]], 2).tolist()
+    [[[1]], [[2]], [[3]], [[4]]]
+    """
     return apply(DepthShuffle(False, downscale_factor, "CRD", "NCHW"), out, x)
 
 
 def reorg(x: Operand, stride: SupportsIndex, *, layout: str = "NHWC", out: Any = None) -> Any:
-    """ACL's other name for `space_to_depth`."""
+    """ACL's other name for `space_to_depth`.
+
+    Examples
+    --------
+    >>> reorg([[[1], [2]], [[3], [4]]], 2).tolist()
+    [[[1, 2, 3, 4]]]
+    """
     return space_to_depth(x, stride, layout=layout, out=out)
 
 
