@@ -18,13 +18,16 @@ from acl_cy._native.engines.worker cimport Worker, start_worker
 from acl_cy._native.kernels.fold_exact cimport *
 from acl_cy._native.kernels.fold_reals cimport *
 from acl_cy._native.kernels.move cimport LINE
+from acl_cy._native.kernels.narrow cimport join_fields, part_fields
+from acl_cy._native.kernels.rescale cimport Affine, rescale
 from acl_cy._native.kernels.scan cimport scan_tile
-from acl_cy._native.kernels.totals cimport Tile, Totals
+from acl_cy._native.kernels.totals cimport Scaling, Tile, Totals
 from acl_cy._native.plan.reduce cimport *
 from acl_cy._native.runtime.scheduler cimport parallel_for
 
 cdef enum:
     TASK_BYTES = 64 << 10  # The least work that repays claiming it.
+    SLAB_SET_BYTES = 1024  # Of one set: the least that repays merging its total.
     MAX_SLABS = 64
     MAX_TASKS = 256
     PREFETCH_BYTES = 2048
@@ -90,37 +93,41 @@ cdef inline Grid grid_of(const Strips* strips, const Place* place, int role) noe
 
 cdef inline void point_at(Tile* tile, const Strips* strips, const Place* place, int role,
                           char* buffer) noexcept nogil:
-    if strips.direct[role]:
-        tile.start, tile.pitch = <char*>place.at[role], down(strips).stride.at[role]
-    else:
-        tile.start, tile.pitch = buffer, tile.width * strips.size
-    if not strips.direct[role]:
-        tile.ahead = 0
-    elif tile.by_rows and tile.width * strips.size >= min(tile.pitch, PREFETCH_BYTES):
+    if strips.access[role] >= BUFFERED:
+        point_at_buffer(tile, strips, buffer)
+        return
+    tile.start, tile.pitch = <char*>place.at[role], down(strips).stride.at[role]
+    tile.halves = strips.access[role] == HALVES
+    if tile.by_rows and tile.width * strips.size >= min(tile.pitch, PREFETCH_BYTES):
         tile.ahead = PREFETCH_BYTES
     else:
         tile.ahead = max(8 * tile.pitch, PREFETCH_BYTES)
 
 
+cdef inline void point_at_buffer(Tile* tile, const Strips* strips, char* buffer) noexcept nogil:
+    tile.start, tile.pitch, tile.halves, tile.ahead = buffer, tile.width * strips.size, False, 0
+
+
 cdef void fetch(Tile* tile, const Strips* strips, const Place* place, int role,
                 Desk* desk) noexcept nogil:
-    """Given a tile's extents, find its values in the working type."""
+    """Given a tile's extents, find its values in a form that the kernels take."""
     cdef Held* held = &desk.held[role]
     point_at(tile, strips, place, role, desk.buffers[role])
-    if strips.direct[role] or (held.rows == tile.rows and held.width == tile.width
-                               and held.address == place.at[role]):
+    if strips.access[role] < BUFFERED or (held.rows == tile.rows and held.width == tile.width
+                                          and held.address == place.at[role]):
         return
     cdef Grid src = grid_of(strips, place, role)
     cdef Grid dst = Grid(tile.start, strips.size, tile.pitch, strips.size)
-    transfer_tile(&dst, &src, tile.width, tile.rows, &strips.step.pieces[role].program,
-                  &desk.worker)
+    if strips.access[role] == NARROW and tile.rows == down(strips).size:
+        part_fields(dst.start, src.start, tile.width, tile.rows, strips.size)
+    else:
+        transfer_tile(&dst, &src, tile.width, tile.rows, program_of(strips, role), &desk.worker)
     held[0] = Held(place.at[role], tile.width, tile.rows)
 
 
 cdef inline Affine fetch_affine(Tile tile, const Strips* strips, const Place* place, int role,
                                 Desk* desk) noexcept nogil:
-    cdef bint varies = across(strips).stride.at[role] != 0
-    cdef bint repeats = down(strips).stride.at[role] == 0
+    cdef bint varies = not is_repeated(strips, role), repeats = down(strips).stride.at[role] == 0
     tile.width, tile.rows = tile.width if varies else 1, 1 if repeats else tile.rows
     fetch(&tile, strips, place, role, desk)
     return Affine(tile.start, 0 if repeats else tile.pitch, varies)
@@ -130,8 +137,17 @@ cdef inline Tile results_for(Tile tile, const Strips* strips, const Place* place
                              Desk* desk) noexcept nogil:
     """Where the kernels write: the destination itself, or over the buffer of values."""
     point_at(&tile, strips, place, RESULT, desk.buffers[VALUES])
-    if not strips.direct[RESULT]:
+    if strips.access[RESULT] >= BUFFERED:
         desk.held[VALUES].rows = 0
+    return tile
+
+
+cdef inline Tile exponentials_for(Tile tile, const Strips* strips, const Place* place,
+                                  Desk* desk) noexcept nogil:
+    """The results' tile, unless that would round them."""
+    tile = results_for(tile, strips, place, desk)
+    if tile.halves:
+        point_at_buffer(&tile, strips, desk.buffers[VALUES])
     return tile
 
 
@@ -139,7 +155,9 @@ cdef inline void deliver(const Tile* tile, const Strips* strips, const Place* pl
                          Desk* desk) noexcept nogil:
     cdef Grid src = Grid(tile.start, strips.size, tile.pitch, strips.size)
     cdef Grid dst = grid_of(strips, place, RESULT)
-    if not strips.direct[RESULT]:
+    if strips.access[RESULT] == NARROW and tile.rows == down(strips).size:
+        join_fields(dst.start, src.start, tile.width, tile.rows)
+    elif strips.access[RESULT] >= BUFFERED:
         transfer_tile(&dst, &src, tile.width, tile.rows, &strips.step.program, &desk.worker)
 
 
@@ -148,11 +166,12 @@ cdef inline void rescale_tile(const Strip* strip, Tile* values, const Place* pla
     cdef const Strips* strips = &strip.job.strips
     cdef bint weighted = strips.step.piece_count > 1
     cdef Affine affine[2]
-    cdef Tile results = results_for(values[0], strips, place, desk)
+    cdef Tile results = results_for(values[0], strips, place, desk), exponentials
     if strips.how.kind == SOFTMAX:
+        exponentials = exponentials_for(results, strips, place, desk)
         if not strip.keeps:
-            fold_reals(EXPONENTIALS, strips.how.type, values, &strip.scaling, &results, NULL)
-        values = &results
+            fold_reals(EXPONENTIALS, strips.how.type, values, &strip.scaling, &exponentials, NULL)
+        values = &exponentials
     if weighted:
         affine[0] = fetch_affine(results, strips, place, WEIGHT, desk)
         affine[1] = fetch_affine(results, strips, place, BIAS, desk)
@@ -173,12 +192,15 @@ cdef inline void visit_tile(const Strip* strip, int64_t number, Totals* totals,
     values.rows = strip.sets if strips.by_rows else depth
     if not (strip.action == RESCALE and strip.keeps):
         fetch(&values, strips, &place, VALUES, desk)
+    if (strip.action == FOLD_REALS and strip.term >= DEVIATIONS and strips.by_rows
+            and strips.tiles.count == 1 and strips.access[VALUES] < BUFFERED):
+        values.ahead = values.rows * values.pitch  # This strip is in the cache, so ask for the next.
 
     if strip.action == FOLD_EXACT:
         fold_exact(strips.how.kind, type, &values, place.at[POSITION],
                    strips.tiles.axis.stride.at[POSITION], totals)
     elif strip.action == FOLD_REALS and strip.keeps:
-        results = results_for(values, strips, &place, desk)
+        results = exponentials_for(values, strips, &place, desk)
         fold_reals(strip.term, type, &values, &strip.scaling, &results, totals)
     elif strip.action == FOLD_REALS:
         fold_reals(strip.term, type, &values, &strip.scaling, NULL, totals)
@@ -284,7 +306,8 @@ cdef void normalize_strip(Strip* strip, Totals* totals, Desk* desk) noexcept nog
     if how.kind == SOFTMAX or how.kind == LOG_SOFTMAX:
         gather(strip, PEAK, totals, desk)
         read_reals(strip.scaling.centers, how.type, totals, strip.sets, 1)
-        strip.keeps = how.kind == SOFTMAX and (strips.direct[RESULT] or strips.tiles.count == 1)
+        strip.keeps = how.kind == SOFTMAX and (strips.access[RESULT] == DIRECT
+                                               or strips.tiles.count == 1)
         gather(strip, EXPONENTIALS, totals, desk)
     elif how.kind == STANDARDIZE:
         gather(strip, PLAIN_SUM, totals, desk)
@@ -334,9 +357,10 @@ cdef StatusCode run_reduce(const char* name, const Step* step, int max_threads,
     cdef int64_t total_bytes = strips.geometry.kept.count * set_bytes
     job.strip_bytes = strips.sets.length * set_bytes
     job.max_threads = max_threads
-    job.slabs = min(job.strip_bytes // TASK_BYTES, strips.tiles.count, MAX_SLABS)
+    job.slabs = min(job.strip_bytes // TASK_BYTES, set_bytes // SLAB_SET_BYTES, strips.tiles.count,
+                    MAX_SLABS)
     # Slabs cost a meeting of the threads for each sweep, and cost a scan one more sweep.
-    if job.slabs <= strips.sets.count * (2 if is_fold(strips.how.kind) else 8):
+    if job.slabs <= strips.sets.count * (1 if is_fold(strips.how.kind) else 8):
         job.slabs = 1
         job.tasks = min(total_bytes // TASK_BYTES + 1, strips.sets.count, MAX_TASKS)
         if job.tasks == 1:

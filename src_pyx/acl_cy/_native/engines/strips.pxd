@@ -7,8 +7,11 @@ unless that one is too short to fill vectors: then the tile is transposed on its
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.layout cimport ceil_div
 from acl_cy._native.core.types cimport *
+from acl_cy._native.kernels.fold_reals cimport TAKES_HALVES
+from acl_cy._native.kernels.narrow cimport is_narrow
 from acl_cy._native.kernels.totals cimport MAX_ROWS_DOWN, MAX_SETS, MAX_WIDTH
-from acl_cy._native.plan.plan cimport Step
+from acl_cy._native.plan.plan cimport Step, View
+from acl_cy._native.plan.program cimport Program
 from acl_cy._native.plan.reduce cimport *
 
 cdef enum:
@@ -16,6 +19,15 @@ cdef enum:
     MAX_SCALED_SETS = 256  # In a normalization's strip.
     SHORT = 16
     SMALL_TILE = 256
+
+
+cdef enum Access:
+    # How the kernels reach a view's tiles: where they are,
+    DIRECT
+    HALVES
+    # or in a buffer.
+    BUFFERED
+    NARROW  # A tile is packed columns of a few values.
 
 
 cdef struct Cut:
@@ -32,7 +44,7 @@ cdef struct Strips:
     const Reduction* how
     int64_t size  # Of the working type.
     bint by_rows  # Whether a tile's rows run along the reduced axis.
-    bint direct[ROLES]  # Whether the kernels can reach a view's tiles where they are.
+    Access access[ROLES]
     Cut sets
     Cut tiles
     Geometry geometry
@@ -92,19 +104,57 @@ cdef inline const Axis* down(const Strips* strips) noexcept nogil:
     return strips.sets.axis if strips.by_rows else strips.tiles.axis
 
 
-cdef inline bint is_direct(const Strips* strips, int role) noexcept nogil:
-    cdef const View* view = view_in(strips.step, role)
-    cdef int64_t step = across(strips).stride.at[role], bits
+cdef inline const Program* program_of(const Strips* strips, int role) noexcept nogil:
+    return &strips.step.program if role == RESULT else &strips.step.pieces[role].program
+
+
+cdef inline bint is_aligned(const Strips* strips, const View* view) noexcept nogil:
+    cdef int64_t bits = view.offset
     cdef int d
-    if view == NULL:
-        return True
-    if (strips.step.program if role == RESULT else strips.step.pieces[role].program).length:
-        return False
-    bits = view.offset
     for d in range(strips.step.shape.rank):
         bits |= view.strides.bytes[d]
-    return bits & strips.size - 1 == 0 and (step == strips.size or across(strips).size == 1
-                                            or step == 0 and role in (WEIGHT, BIAS))
+    return bits & view.element_size - 1 == 0
+
+
+cdef inline bint is_repeated(const Strips* strips, int role) noexcept nogil:
+    """Whether a weight or a bias is the same along each row of a tile."""
+    return role in (WEIGHT, BIAS) and across(strips).stride.at[role] == 0
+
+
+cdef inline Access access_to(const Strips* strips, int role) noexcept nogil:
+    """The best that a view allows, whatever the others do."""
+    cdef const View* view = view_in(strips.step, role)
+    cdef const Axis* row = across(strips)
+    cdef int length = program_of(strips, role).length
+    if not is_aligned(strips, view):
+        return BUFFERED
+    if row.stride.at[role] == view.element_size or row.size == 1 or is_repeated(strips, role):
+        return DIRECT if length == 0 else HALVES if length == 1 and view.data_type == F16 else BUFFERED
+    if (length == 0 and is_narrow(down(strips).size, strips.size)
+            and down(strips).stride.at[role] == strips.size
+            and row.stride.at[role] == down(strips).size * strips.size
+            and (role == VALUES or role == RESULT and strips.size == 4)):
+        return NARROW
+    return BUFFERED
+
+
+cdef inline bint choose_access(Strips* strips) noexcept nogil:
+    """Returns whether any tile needs a buffer."""
+    cdef Kind kind = strips.how.kind
+    cdef int64_t width = across(strips).size
+    cdef int roles = WEIGHT if is_fold(kind) else POSITION, role
+    cdef bint buffered = False
+    # A row's last few halves are slow to reach, and the kernels take all halves or none.
+    cdef bint halves = (TAKES_HALVES and strips.how.type == F32 and kind != RUNNING_SUM
+                        and strips.by_rows and (width % SHORT == 0 or width >= SMALL_TILE))
+    for role in range(roles):
+        strips.access[role] = access_to(strips, role) if view_in(strips.step, role) else DIRECT
+        halves &= strips.access[role] == HALVES or is_repeated(strips, role)
+    for role in range(roles):
+        if strips.access[role] == HALVES and (not halves or is_repeated(strips, role)):
+            strips.access[role] = BUFFERED
+        buffered |= strips.access[role] >= BUFFERED
+    return buffered
 
 
 cdef inline void set_length(Cut* cut, int64_t limit) noexcept nogil:
@@ -112,27 +162,30 @@ cdef inline void set_length(Cut* cut, int64_t limit) noexcept nogil:
     cdef int64_t size = cut.axis.size
     cut.length, cut.along = size, 1
     if size > limit:
-        limit &= -64 if limit > 256 else -16 if limit > 64 else -8 if limit > 8 else -1
-        cut.length = min(ceil_div(size, ceil_div(size, limit)) + 63 & -64, limit)
+        limit &= -16 if limit > 64 else -8 if limit > 8 else -1
+        cut.length = min(ceil_div(size, ceil_div(size, limit)) + 15 & -16, limit)
         cut.along = ceil_div(size, cut.length)
     cut.count = cut.along * (cut.axes.count // size if cut.axes.rank > 1 else 1)
 
 
 cdef inline void cut_strips(Strips* strips, const Step* step) noexcept nogil:
     cdef const Reduction* how = <const Reduction*>step.parameters
-    cdef bint folds = is_fold(how.kind), buffered = False
-    cdef int role
     strips.step, strips.how, strips.size = step, how, size_of(how.type)
     arrange(&strips.geometry, step)
     choose_axes(strips)
-    for role in range(WEIGHT if folds else POSITION):
-        strips.direct[role] = is_direct(strips, role)
-        buffered |= not strips.direct[role]
 
-    # A fold has two buffers to itself. A normalization's tile must stay in the first-level cache.
-    cdef int64_t room = BUFFER_BYTES * ((2 if buffered else 8) if folds else 1 if buffered else 2)
+    # With no weight, the values have two buffers. A tile that is swept again must stay in the
+    # first-level cache.
+    cdef int64_t room = 2 * BUFFER_BYTES
+    cdef bint buffered = choose_access(strips)
+    if buffered and step.piece_count > 1 and strips.access[VALUES] != HALVES:
+        room = BUFFER_BYTES
+    elif not buffered and is_fold(how.kind):
+        room *= 4
     cdef int64_t most_sets = MAX_SETS if how.kind <= RUNNING_SUM else MAX_SCALED_SETS
     cdef int64_t sets = strips.sets.axis.size, depth = strips.tiles.axis.size
+    if not is_fold(how.kind) and depth >= MAX_ROWS_DOWN:  # Strips share better than slabs.
+        most_sets = min(most_sets, max(strips.geometry.kept.count // 4 + 15 & -16, 64))
     room //= strips.size
     if strips.by_rows:
         # Sets that lie side by side in memory are read together.

@@ -4,14 +4,16 @@ They are plain loops, which the compiler makes vector code of. An extreme is alw
 some signed integer keys, so one loop for each size serves every type, the 16-bit floats included.
 """
 
+from libc.math cimport INFINITY
 from libc.stdint cimport (
     INT64_MAX, int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t,
 )
+from libc.string cimport memcpy
 
 from acl_cy._native.core.data_type cimport is_float, is_signed_integer, size_of
 from acl_cy._native.kernels.totals cimport MAX_SETS
 from acl_cy._native.plan.reduce cimport *
-from acl_cy.simd cimport simd_prefetch
+from acl_cy.simd cimport *
 
 ctypedef fused Item:
     uint8_t
@@ -55,15 +57,22 @@ cdef inline void add_total(Kind kind, int64_t* total, uint64_t more) noexcept no
 
 cdef inline void add_rows(Kind kind, Item* row, Partial total, Tile tile,
                           int64_t* totals) noexcept nogil:
+    # Compilers sum bytes fastest as distances from a value that they cannot see.
+    cdef volatile uint8_t hidden = 0
+    cdef uint8_t zero = hidden, bias = 128 if Item is int8_t else 0
+    cdef bint as_distances = sizeof(Item) == 1 and kind == SUM
     cdef int64_t y, x, start, end
     for y in range(tile.rows):
-        total = kind == PRODUCT
+        total = -bias * tile.width if as_distances else kind == PRODUCT
         start = 0
         while start < tile.width:
             end = min(start + CHUNK_BYTES // <int64_t>sizeof(Item), tile.width)
             prefetch(row + start, (end - start) * sizeof(Item), tile.ahead)
             for x in range(start, end):
-                total = gather(kind, total, <Partial>row[x])
+                if as_distances:
+                    total += abs(<int><uint8_t>(row[x] ^ bias) - <int>zero)
+                else:
+                    total = gather(kind, total, <Partial>row[x])
             start = end
         add_total(kind, &totals[y], total)
         row = <Item*>(<char*>row + tile.pitch)
@@ -149,13 +158,14 @@ cdef inline Key untwist(Key bits) noexcept nogil:
 
 
 cdef inline Key key_of(Key bits, Order order, bint real, bint searching) noexcept nogil:
-    cdef Key size = bits & top(bits)
+    cdef Key size = bits & top(bits), nan
     bits ^= <Key>order.flip
     if not real:
         return bits
     if searching:  # Zeros must tie, and so must NaNs.
-        bits = <Key>-size if bits < 0 else size
-        return top(bits) if size > <Key>order.infinity else bits
+        bits = untwist(bits) - <Key>(bits >> 8 * sizeof(Key) - 1)
+        nan = <Key>(<Key>order.infinity - size) >> 8 * sizeof(Key) - 1
+        return bits & ~nan | top(bits) & nan
     # The negative NaNs wrap around, to join the others at the top.
     return <Key>(<uint64_t>untwist(bits) - <uint64_t>(top(bits) - order.infinity))
 
@@ -180,11 +190,11 @@ cdef inline Key largest_key(const Key* run, int64_t count, Order order, bint rea
     return best
 
 
-cdef inline int32_t first_match(const Key* run, int32_t count, Key key, Order order,
+cdef inline int16_t first_match(const Key* run, int16_t count, Key key, Order order,
                                 bint real) noexcept nogil:
-    cdef int32_t first = count, found, x
+    cdef int16_t first = count, found, x
     for x in range(count):
-        found = x if key_of[Key](run[x], order, real, True) == key else count
+        found = x | <int16_t>(CHUNK_BYTES & -(key_of[Key](run[x], order, real, True) != key))
         first = min(first, found)
     return first
 
@@ -196,28 +206,86 @@ cdef struct Search:
     int64_t* positions
 
 
+cdef inline vf32 load_flipped(const float* row, int64_t x, int32_t flip) noexcept nogil:
+    return simd_from_bits_f32(simd_load_i32(row + x) ^ flip)
+
+
+cdef inline int64_t peak_of_floats(const float* row, int64_t width, int64_t ahead, int32_t flip,
+                                   bint searching, int32_t* bits) noexcept nogil:
+    """Find the bits of a row's extreme, and if `searching` its place. -1 if it might be NaN.
+
+    This is twice as fast as keys are. Vectors that would pass the row's end stop at it.
+    """
+    cdef int64_t last = width - SIMD_LANES, x = 0, i
+    cdef vf32 best = simd_splat_f32(-INFINITY), where = simd_splat_f32(0), at = where, peak
+    cdef vf32 nowhere = simd_splat_f32(width)
+    cdef vmask32 doubt = simd_is_nan_f32(where)
+    cdef vf32 v[4]
+    while x < width:
+        prefetch(row + x, 4 * SIMD_BYTES, ahead)
+        if x + 4 * SIMD_LANES <= width:
+            for i in range(4):
+                v[i] = load_flipped(row, x + i * SIMD_LANES, flip)
+        else:
+            for i in range(4):
+                v[i] = load_flipped(row, min(x + i * SIMD_LANES, last), flip)
+        doubt |= simd_is_nan_f32((v[0] + v[1]) + (v[2] + v[3]))
+        peak = simd_max_f32(simd_max_f32(v[0], v[1]), simd_max_f32(v[2], v[3]))
+        where = simd_max_f32(where, simd_select_f32(simd_less_f32(best, peak), at, simd_splat_f32(0)))
+        best = simd_max_f32(best, peak)
+        at += simd_splat_f32(4 * SIMD_LANES)
+        x += 4 * SIMD_LANES
+    if simd_any32(doubt):
+        return -1
+    peak = simd_splat_f32(simd_max_lanes_f32(best))
+    memcpy(bits, &peak, 4)
+    bits[0] ^= flip
+    if not searching:
+        return 0
+    x = <int64_t>simd_min_lanes_f32(simd_select_f32(simd_equal_f32(best, peak), where, nowhere))
+    where = nowhere
+    for i in range(4):
+        at = simd_i32_to_f32(simd_lane_numbers() + <int32_t>min(x + i * SIMD_LANES, last))
+        v[0] = load_flipped(row, min(x + i * SIMD_LANES, last), flip)
+        where = simd_min_f32(where, simd_select_f32(simd_equal_f32(v[0], peak), at, nowhere))
+    return <int64_t>simd_min_lanes_f32(where)
+
+
+cdef inline int64_t search_row(const Key* row, Key* found, int64_t width, int64_t ahead, Order order,
+                               bint real, bint searching, Key rival) noexcept nogil:
+    """Find a row's largest key; and its place, if `searching` and it is no less than `rival`."""
+    cdef int64_t chunk = CHUNK_BYTES // sizeof(Key), start = 0, count, where
+    cdef Key best = ~top(<Key>0), key
+    if Key is int32_t:
+        if real and width >= SIMD_LANES:
+            where = peak_of_floats(<const float*>row, width, ahead, order.flip, searching, found)
+            if where >= 0:
+                found[0] = key_of(found[0], order, True, searching)
+                return where
+    where = 0
+    while start < width:
+        count = min(chunk, width - start)
+        prefetch(row + start, count * sizeof(Key), ahead)
+        key = largest_key[Key](row + start, count, order, real, searching)
+        where = start if key > best else where
+        best = max(best, key)
+        start += count
+    found[0] = best
+    if searching and best >= rival:
+        where += first_match[Key](row + where, min(chunk, width - where), best, order, real)
+    return where
+
+
 cdef inline void search_rows(Key* keys, Tile tile, Search search, bint real,
                              bint searching) noexcept nogil:
-    cdef int64_t chunk = CHUNK_BYTES // sizeof(Key), y, start, count, where
-    cdef const Key* row
-    cdef Key best, key
+    cdef int64_t y, where
+    cdef Key best = 0
     for y in range(tile.rows):
-        row = <const Key*>(tile.start + y * tile.pitch)
-        best = ~top(<Key>0)
-        start = where = 0
-        while start < tile.width:
-            count = min(chunk, tile.width - start)
-            prefetch(row + start, count * sizeof(Key), tile.ahead)
-            key = largest_key[Key](row + start, count, search.order, real, searching)
-            where = start if key > best else where
-            best = max(best, key)
-            start += count
-        if searching and beats(best, search.position, keys[y], search.positions[y]):
-            where += first_match[Key](row + where, min(chunk, tile.width - where), best,
-                                      search.order, real)
-            where = search.position + where * search.step
-            if beats(best, where, keys[y], search.positions[y]):
-                search.positions[y] = where
+        where = search_row[Key](<const Key*>(tile.start + y * tile.pitch), &best, tile.width,
+                                tile.ahead, search.order, real, searching, keys[y])
+        where = search.position + where * search.step
+        if searching and beats(best, where, keys[y], search.positions[y]):
+            search.positions[y] = where
         keys[y] = max(keys[y], best)
 
 

@@ -1,5 +1,5 @@
 from acl_cy._native.core.types cimport *
-from acl_cy._native.kernels.totals cimport Tile, Totals
+from acl_cy._native.kernels.totals cimport Scaling, Tile, Totals
 from acl_cy._native.plan.reduce cimport Kind
 
 
@@ -13,20 +13,7 @@ cdef enum Term:
     EXPONENTIALS  # exp(gain * (x - center))
 
 
-cdef struct Affine:
-    # A tile of weights or biases. A pitch of 0 repeats its row.
-    const char* start
-    int64_t pitch
-    bint varies  # Along a row.
-
-
-cdef struct Scaling:
-    # y = (x - center - residue) * scale, with one of each for each set, in the working type.
-    char* centers
-    char* residues
-    char* scales
-    double gain
-
+cdef bint TAKES_HALVES
 
 cdef void clear_reals(Term term, Totals* totals, int64_t sets) noexcept nogil
 cdef void fold_reals(Term term, DataType type, const Tile* tile, const Scaling* scaling,
@@ -36,5 +23,3 @@ cdef void read_reals(void* results, DataType type, const Totals* totals, int64_t
                      double divisor) noexcept nogil
 cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Totals* totals,
                          int64_t sets, int64_t count, double epsilon) noexcept nogil
-cdef void rescale(const Tile* dst, DataType type, const Tile* src, const Scaling* scaling,
-                  bint shifts, const Affine* affine) noexcept nogil

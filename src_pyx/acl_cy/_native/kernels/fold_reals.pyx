@@ -1,4 +1,4 @@
-"""The folds of floats, and the scaling that a normalization follows them with.
+"""The folds of floats, and the scalings that the normalizations find from them.
 
 A few values at a time are summed in the working type, and those sums go into totals of twice its
 precision. The error is then that of the few, however long the axis.
@@ -14,7 +14,9 @@ include "reals.pxi"
 cdef enum:
     CHAINS = 4        # Sums that grow side by side along a row,
     CHAIN_LENGTH = 8  # and the vectors in each.
-    BAND = 8          # Rows that are summed as a tree.
+    BAND = 8          # Rows that are summed before they go to the totals.
+
+TAKES_HALVES = SIMD_HAS_F16
 
 
 cdef inline Vector exponential(Vector v) noexcept nogil:
@@ -36,11 +38,11 @@ cdef inline double combine_two(Term term, double a, double b) noexcept nogil:
     return a * b if term == FACTORS else max(a, b) if term == PEAK else a + b
 
 
-cdef inline Vector term_at(Term term, const char* row, char* kept, int64_t x, int64_t count,
-                           Vector center, Vector gain, Vector* drift) noexcept nogil:
+cdef inline Vector term_at(Term term, const char* row, bint halves, char* kept, int64_t x,
+                           int64_t count, Vector center, Vector gain, Vector* drift) noexcept nogil:
     """The terms of `count` values, and the identity in the other lanes."""
     cdef Vector rest = like(center, -INFINITY if term == EXPONENTIALS else identity(term))
-    cdef Vector v = load_some(row, x, count, center if term == DEVIATIONS else rest)
+    cdef Vector v = load_stored(row, x, count, center if term == DEVIATIONS else rest, halves)
     if term == DEVIATIONS:
         v -= center
         drift[0] += v
@@ -103,9 +105,9 @@ cdef inline double fold_lanes(Term term, Vector v) noexcept nogil:
 
 # Sets that are rows
 
-cdef inline void fold_rows(Term term, Tile tile, const char* centers, Vector gain, char* kept,
-                           int64_t kept_pitch, Totals* totals) noexcept nogil:
-    cdef int64_t lanes = lanes_in(gain), size = size_in(gain), y, x, end
+cdef inline void fold_rows(Term term, Tile tile, bint halves, const char* centers, Vector gain,
+                           char* kept, int64_t kept_pitch, Totals* totals) noexcept nogil:
+    cdef int64_t lanes = lanes_in(gain), size = 2 if halves else size_in(gain), y, x, end
     cdef Vector sums[CHAINS]
     cdef Vector drifts[CHAINS]
     cdef Vector center = gain
@@ -120,16 +122,18 @@ cdef inline void fold_rows(Term term, Tile tile, const char* centers, Vector gai
             for i in range(CHAINS):
                 sums[i], drifts[i] = like(gain, identity(term)), like(gain, 0)
             while x + CHAINS * lanes <= end:
-                for i in range(CHAINS * SIMD_BYTES // 64):
+                for i in range((CHAINS * lanes * size + 63) // 64):
                     simd_prefetch(row + x * size + tile.ahead + 64 * i)
+                    if kept:
+                        simd_prefetch(kept + x * size + tile.ahead + 64 * i)
                 for i in range(CHAINS):
-                    sums[i] = combine(term, sums[i], term_at(term, row, kept, x + i * lanes, lanes,
-                                                             center, gain, &drifts[i]))
+                    sums[i] = combine(term, sums[i], term_at(term, row, halves, kept, x + i * lanes,
+                                                             lanes, center, gain, &drifts[i]))
                 x += CHAINS * lanes
             while x < end:
                 simd_prefetch(row + x * size + tile.ahead)
-                sums[0] = combine(term, sums[0], term_at(term, row, kept, x, min(lanes, end - x),
-                                                         center, gain, &drifts[0]))
+                sums[0] = combine(term, sums[0], term_at(
+                    term, row, halves, kept, x, min(lanes, end - x), center, gain, &drifts[0]))
                 x += lanes
             if totals:
                 add_one(term, totals, y, fold_lanes(term, combine(
@@ -148,23 +152,19 @@ cdef inline void fold_rows(Term term, Tile tile, const char* centers, Vector gai
 cdef inline void fold_band(Term term, const Tile* band, int64_t rows, int64_t x, int64_t count,
                            const char* centers, Vector gain, char* kept, int64_t kept_pitch,
                            Totals* totals) noexcept nogil:
-    cdef Vector terms[BAND]
     cdef Vector center = load_items(centers, x, gain) if is_centered(term) else gain
-    cdef Vector drift = like(gain, 0), total
-    cdef const char* row
-    cdef int y
-    for y in range(BAND):
-        terms[y] = like(gain, identity(term))
-        if y < rows:
-            row = band.start + y * band.pitch
-            simd_prefetch(row + x * size_in(gain) + band.ahead)
-            terms[y] = term_at(term, row, kept + y * kept_pitch if kept else NULL, x, count, center,
-                               gain, &drift)
+    cdef Vector drift = like(gain, 0), total = like(gain, identity(term)), other = total, more
+    cdef const char* row = band.start
+    for _ in range(rows):
+        simd_prefetch(row + x * size_in(gain) + band.ahead)
+        more = term_at(term, row, False, kept, x, count, center, gain, &drift)
+        total, other = other, combine(term, total, more)  # Odd and even rows are summed apart.
+        row += band.pitch
+        if kept:
+            kept += kept_pitch
     if totals == NULL:
         return
-    for y in range(BAND // 2):
-        terms[y] = combine(term, terms[y], terms[y + BAND // 2])
-    total = combine(term, combine(term, terms[0], terms[1]), combine(term, terms[2], terms[3]))
+    total = combine(term, total, other)
     if Vector is vf64:
         if is_compensated(term):
             add_doubles(term, &totals.extra.reals[x],
@@ -176,15 +176,17 @@ cdef inline void fold_band(Term term, const Tile* band, int64_t rows, int64_t x,
 
 cdef inline void fold_columns(Term term, Tile tile, const char* centers, Vector gain, char* kept,
                               int64_t kept_pitch, Totals* totals) noexcept nogil:
-    cdef int64_t lanes = lanes_in(gain), x
+    cdef int64_t lanes = lanes_in(gain), x, rows
     while tile.rows > 0:
-        x = 0
+        x, rows = 0, min(tile.rows, BAND)
+        while x + lanes <= tile.width and rows == BAND:
+            fold_band(term, &tile, BAND, x, lanes, centers, gain, kept, kept_pitch, totals)
+            x += lanes
         while x + lanes <= tile.width:
-            fold_band(term, &tile, tile.rows, x, lanes, centers, gain, kept, kept_pitch, totals)
+            fold_band(term, &tile, rows, x, lanes, centers, gain, kept, kept_pitch, totals)
             x += lanes
         if x < tile.width:
-            fold_band(term, &tile, tile.rows, x, tile.width - x, centers, gain, kept, kept_pitch,
-                      totals)
+            fold_band(term, &tile, rows, x, tile.width - x, centers, gain, kept, kept_pitch, totals)
         tile.start += BAND * tile.pitch
         tile.rows -= BAND
         if kept:
@@ -197,8 +199,10 @@ cdef inline void fold_as(Term term, const Tile* tile, const Scaling* scaling, co
     cdef Vector gain = like(sample, scaling.gain if term == EXPONENTIALS else 1)
     cdef char* kept_start = kept.start if kept else NULL
     cdef int64_t kept_pitch = kept.pitch if kept else 0
-    if tile.by_rows:
-        fold_rows(term, tile[0], centers, gain, kept_start, kept_pitch, totals)
+    if Vector is vf32 and SIMD_HAS_F16 and tile.halves:
+        fold_rows(term, tile[0], True, centers, gain, kept_start, kept_pitch, totals)
+    elif tile.by_rows:
+        fold_rows(term, tile[0], False, centers, gain, kept_start, kept_pitch, totals)
     else:
         fold_columns(term, tile[0], centers, gain, kept_start, kept_pitch, totals)
 
@@ -318,80 +322,3 @@ cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Total
         settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f32(<float>epsilon))
     else:
         settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f64(epsilon))
-
-
-# Scaling
-
-cdef inline Vector affine_at(const Affine* affine, int64_t x, int64_t count,
-                             Vector sample) noexcept nogil:
-    if affine.varies:
-        return load_some(affine.start, x, count, sample)
-    return splat_item(affine.start, 0, sample)
-
-
-cdef inline void rescale_some(char* dst, const char* src, int64_t x, int64_t count, Vector* numbers,
-                              const Scaling* by_columns, bint shifts,
-                              const Affine* affine) noexcept nogil:
-    """`numbers` has the row's center, residue and scale, unless there are some for each column."""
-    cdef Vector v = load_some(src, x, count, numbers[2])
-    if shifts:
-        v -= load_items(by_columns.centers, x, v) if by_columns else numbers[0]
-        v -= load_items(by_columns.residues, x, v) if by_columns else numbers[1]
-    v *= load_items(by_columns.scales, x, v) if by_columns else numbers[2]
-    if affine:
-        v = multiply_add(v, affine_at(&affine[0], x, count, v), affine_at(&affine[1], x, count, v))
-    store_some(dst, x, count, v)
-
-
-cdef inline void rescale_as(Tile dst, Tile src, Scaling scaling, bint by_rows, bint shifts,
-                            const Affine* given, bint weighted, Vector sample) noexcept nogil:
-    cdef int64_t lanes = lanes_in(sample), y, x
-    cdef const Scaling* by_columns = NULL if by_rows else &scaling
-    cdef Affine affine[2]
-    cdef Vector numbers[3]
-    numbers[0] = numbers[1] = numbers[2] = sample
-    if weighted:
-        affine[0], affine[1] = given[0], given[1]
-    for y in range(src.rows):
-        if by_rows:
-            numbers[2] = splat_item(scaling.scales, y, sample)
-        if by_rows and shifts:
-            numbers[0] = splat_item(scaling.centers, y, sample)
-            numbers[1] = splat_item(scaling.residues, y, sample)
-        x = 0
-        while x + lanes <= src.width:
-            simd_prefetch(dst.start + x * size_in(sample) + dst.ahead)
-            rescale_some(dst.start, src.start, x, lanes, &numbers[0], by_columns, shifts,
-                         &affine[0] if weighted else NULL)
-            x += lanes
-        if x < src.width:
-            rescale_some(dst.start, src.start, x, src.width - x, &numbers[0], by_columns, shifts,
-                         &affine[0] if weighted else NULL)
-        dst.start += dst.pitch
-        src.start += src.pitch
-        if weighted:
-            affine[0].start += affine[0].pitch
-            affine[1].start += affine[1].pitch
-
-
-cdef inline void rescale_shaped(const Tile* dst, const Tile* src, const Scaling* scaling,
-                                bint shifts, const Affine* affine, Vector sample) noexcept nogil:
-    if src.by_rows and affine:
-        rescale_as(dst[0], src[0], scaling[0], True, shifts, affine, True, sample)
-    elif src.by_rows:
-        rescale_as(dst[0], src[0], scaling[0], True, shifts, NULL, False, sample)
-    elif affine:
-        rescale_as(dst[0], src[0], scaling[0], False, shifts, affine, True, sample)
-    else:
-        rescale_as(dst[0], src[0], scaling[0], False, shifts, NULL, False, sample)
-
-
-cdef void rescale(const Tile* dst, DataType type, const Tile* src, const Scaling* scaling,
-                  bint shifts, const Affine* affine) noexcept nogil:
-    """The destination may be the source. `affine` is a weight and a bias, or NULL."""
-    if type == F64:
-        rescale_shaped(dst, src, scaling, shifts, affine, simd_splat_f64(0))
-    elif shifts:
-        rescale_shaped(dst, src, scaling, True, affine, simd_splat_f32(0))
-    else:
-        rescale_shaped(dst, src, scaling, False, affine, simd_splat_f32(0))

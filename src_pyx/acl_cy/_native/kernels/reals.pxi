@@ -1,7 +1,7 @@
 # Loads and stores for vectors of either float type. A sample only gives the type.
 
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 
 cdef inline int64_t size_in(Vector _sample) noexcept nogil:
@@ -52,3 +52,17 @@ cdef inline Vector square_root(Vector v) noexcept nogil:
         return simd_sqrt_f32(v)
     else:
         return simd_sqrt_f64(v)
+
+
+cdef inline Vector load_stored(const char* items, int64_t i, int64_t count, Vector rest,
+                               bint halves) noexcept nogil:
+    """`load_some`, perhaps of float16."""
+    cdef char padded[SIMD_BYTES]
+    if Vector is vf32:
+        if SIMD_HAS_F16 and halves:
+            if count == SIMD_LANES:
+                return simd_load_f16(items + 2 * i)
+            memcpy(memset(padded, 0, sizeof(padded)), items + 2 * i, 2 * count)
+            return simd_select_f32(simd_less_i32(simd_lane_numbers(), simd_splat_i32(count)),
+                                   simd_load_f16(padded), rest)
+    return load_some(items, i, count, rest)

@@ -15,6 +15,7 @@ cdef struct Tile:
     int64_t width
     int64_t rows
     bint by_rows
+    bint halves  # The values are float16, for float32 work. Only where each row is a set's.
     int64_t ahead  # Where to prefetch, from each value.
 
 
@@ -30,5 +31,9 @@ cdef struct Totals:
     Column extra
 
 
-cdef inline int64_t sets_in(const Tile* tile) noexcept nogil:
-    return tile.rows if tile.by_rows else tile.width
+cdef struct Scaling:
+    # y = (x - center - residue) * scale, with one of each for each set, in the working type.
+    char* centers
+    char* residues
+    char* scales
+    double gain
