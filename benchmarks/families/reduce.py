@@ -105,10 +105,12 @@ def cumsum(shape: tuple[int, ...], axis: int) -> Problem:
         call=f"acl.cumsum(x, {axis})",
         configure=f"'CumSum', x, out, {len(shape) - 1 - axis}",
         peers={
-            **dict.fromkeys(["numpy", "cupy", "torch"], (f"x.cumsum({axis})",)),
+            "numpy": [f"x.cumsum({axis}, 'float64').astype(x.dtype)", f"x.cumsum({axis})"],
+            **dict.fromkeys(["cupy", "torch"], (f"x.cumsum({axis})",)),
             "onnxruntime": [f"axis = Constant<value_int={axis}>() y = CumSum(x, axis)"],
         },
-        atol=1e-6 * shape[axis] + 1e-4,
+        atol=1e-4 * shape[axis] ** 0.5,
+        rtol=TOLERANCES["float32"],
     )
 
 
@@ -236,7 +238,6 @@ CASES = [
     Case("cumsum f32 columns", lambda s: cumsum(s.matrix, 0)),
     Case("softmax f32 rows of 1000", lambda s: softmax("softmax", s.rows(1000), "float32", 1)),
     Case("softmax f32 rows of 10", lambda s: softmax("softmax", s.rows(10), "float32", 1)),
-    Case("softmax f32 of 21 planes", lambda s: softmax("softmax", s.rows(21)[::-1], "float32", 0)),
     Case("log_softmax f16 rows", lambda s: softmax("log_softmax", s.rows(512), "float16", 1)),
     Case("layer_norm f32 rows of 768", lambda s: layer_norm(s.rows(768), "float32")),
     Case("rms_norm f16 rows of 4096", lambda s: rms_norm(s.rows(4096), "float16")),

@@ -142,10 +142,13 @@ def test_integers_empty_arrays_and_zeros(ops):
     assert_identical(ops.l2_normalize(np.zeros(3, F32)), np.zeros(3, F32))
 
 
-def test_in_place(ops, rng):
-    x = rng.random((9, 80), F32)
-    expected = ops.softmax(x)
-    assert_identical(ops.softmax(x, out=x), expected)
+@pytest.mark.parametrize("dtype", slow_except(["float16", "float32"], "float32"))
+@pytest.mark.parametrize("name", ["softmax", "layer_norm", "cumsum"])
+def test_in_place(ops, rng, name, dtype):
+    for shape, axis in ROWS[:3] + COLUMNS + NARROW:
+        x = rng.random(shape).astype(dtype)
+        expected = getattr(ops, name)(x, axis=axis)
+        assert_identical(getattr(ops, name)(x, axis=axis, out=x), expected)
 
 
 @pytest.mark.parametrize("axis", slow_except([1, -1], 1))

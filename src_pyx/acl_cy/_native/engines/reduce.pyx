@@ -157,6 +157,10 @@ cdef inline void deliver(const Tile* tile, const Strips* strips, const Place* pl
     cdef Grid dst = grid_of(strips, place, RESULT)
     if strips.access[RESULT] == NARROW and tile.rows == down(strips).size:
         join_fields(dst.start, src.start, tile.width, tile.rows)
+    elif strips.access[RESULT] >= BUFFERED and 0 < dst.pitch < dst.step:
+        # Tiles move fastest along the destination's rows.
+        src.step, src.pitch, dst.step, dst.pitch = src.pitch, src.step, dst.pitch, dst.step
+        transfer_tile(&dst, &src, tile.rows, tile.width, &strips.step.program, &desk.worker)
     elif strips.access[RESULT] >= BUFFERED:
         transfer_tile(&dst, &src, tile.width, tile.rows, &strips.step.program, &desk.worker)
 

@@ -141,12 +141,11 @@ cdef inline Access access_to(const Strips* strips, int role) noexcept nogil:
 cdef inline bint choose_access(Strips* strips) noexcept nogil:
     """Returns whether any tile needs a buffer."""
     cdef Kind kind = strips.how.kind
-    cdef int64_t width = across(strips).size
     cdef int roles = WEIGHT if is_fold(kind) else POSITION, role
     cdef bint buffered = False
-    # A row's last few halves are slow to reach, and the kernels take all halves or none.
+    # The kernels take all halves or none.
     cdef bint halves = (TAKES_HALVES and strips.how.type == F32 and kind != RUNNING_SUM
-                        and strips.by_rows and (width % SHORT == 0 or width >= SMALL_TILE))
+                        and strips.by_rows and across(strips).size >= SHORT)
     for role in range(roles):
         strips.access[role] = access_to(strips, role) if view_in(strips.step, role) else DIRECT
         halves &= strips.access[role] == HALVES or is_repeated(strips, role)

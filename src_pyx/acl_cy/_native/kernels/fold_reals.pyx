@@ -12,16 +12,30 @@ include "transcendental.pxi"
 include "reals.pxi"
 
 cdef enum:
-    CHAINS = 4        # Sums that grow side by side along a row,
-    CHAIN_LENGTH = 8  # and the vectors in each.
+    CHAINS = 4        # Sums that grow side by side,
+    CHAIN_LENGTH = 8  # and along a row, the vectors in each.
     BAND = 8          # Rows that are summed before they go to the totals.
 
 TAKES_HALVES = SIMD_HAS_F16
 
 
-cdef inline Vector exponential(Vector v) noexcept nogil:
-    """Of a value that is not positive. What would be about subnormal is 0."""
-    return if_less(v, like(v, -exp_reach(v)), like(v, 0), vector_exp(v, False))
+cdef inline void exponentiate(Vector* v, int count) noexcept nogil:
+    """Values that are not positive. What would be about subnormal is 0.
+
+    Each step is taken for all the vectors in turn, since one alone mostly waits for itself.
+    """
+    cdef Vector n[CHAINS]
+    cdef Vector r[CHAINS]
+    cdef Vector y[CHAINS]
+    cdef int i
+    for i in range(count):
+        r[i] = split_by_log_2(v[i], &n[i])
+    for i in range(count):
+        y[i] = exp_series(r[i])
+    for i in range(2 * count):
+        y[i % count] = multiply_add(y[i % count], r[i % count], like(v[0], 1))
+    for i in range(count):
+        v[i] = if_less(v[i], like(v[0], -exp_reach(v[0])), like(v[0], 0), scaled(y[i], n[i], False))
 
 
 # Terms
@@ -38,21 +52,26 @@ cdef inline double combine_two(Term term, double a, double b) noexcept nogil:
     return a * b if term == FACTORS else max(a, b) if term == PEAK else a + b
 
 
-cdef inline Vector term_at(Term term, const char* row, bint halves, char* kept, int64_t x,
-                           int64_t count, Vector center, Vector gain, Vector* drift) noexcept nogil:
-    """The terms of `count` values, and the identity in the other lanes."""
-    cdef Vector rest = like(center, -INFINITY if term == EXPONENTIALS else identity(term))
-    cdef Vector v = load_stored(row, x, count, center if term == DEVIATIONS else rest, halves)
+cdef inline Vector neutral(Term term, Vector center) noexcept nogil:
+    """The value whose term is the identity."""
     if term == DEVIATIONS:
-        v -= center
-        drift[0] += v
-    if term == SQUARES or term == DEVIATIONS:
-        return v * v
+        return center
+    return like(center, -INFINITY if term == EXPONENTIALS else identity(term))
+
+
+cdef inline void make_terms(Term term, Vector* v, int count, Vector center, Vector gain,
+                            Vector* drifts) noexcept nogil:
+    cdef int i
+    for i in range(count):
+        if term == DEVIATIONS:
+            v[i] -= center
+            drifts[i] += v[i]
+        if term == SQUARES or term == DEVIATIONS:
+            v[i] *= v[i]
+        if term == EXPONENTIALS:
+            v[i] = (v[i] - center) * gain
     if term == EXPONENTIALS:
-        v = exponential(<Vector>((v - center) * gain))
-        if kept:
-            store_some(kept, x, count, v)
-    return v
+        exponentiate(v, count)
 
 
 cdef inline bint is_centered(Term term) noexcept nogil:
@@ -89,6 +108,10 @@ cdef inline void add_lanes(Term term, double* totals, Vector more) noexcept nogi
         add_doubles(term, totals, more)
 
 
+cdef inline Vector fold_chains(Term term, Vector* v) noexcept nogil:
+    return combine(term, combine(term, v[0], v[1]), combine(term, v[2], v[3]))
+
+
 cdef inline double fold_lanes(Term term, Vector v) noexcept nogil:
     cdef double lanes[SIMD_LANES]
     cdef int i
@@ -105,46 +128,75 @@ cdef inline double fold_lanes(Term term, Vector v) noexcept nogil:
 
 # Sets that are rows
 
-cdef inline void fold_rows(Term term, Tile tile, bint halves, const char* centers, Vector gain,
-                           char* kept, int64_t kept_pitch, Totals* totals) noexcept nogil:
-    cdef int64_t lanes = lanes_in(gain), size = 2 if halves else size_in(gain), y, x, end
+cdef inline Vector ragged_terms(Term term, Vector v, char* kept, int64_t width, Vector center,
+                                Vector gain, Vector* drift) noexcept nogil:
+    """The terms past a row's whole vectors, given its last vector, which overlaps them.
+
+    Storing part of a vector is slow, so the others' terms are stored again.
+    """
+    cdef int64_t lanes = lanes_in(v)
+    cdef Vector counted = like(v, lanes - width % lanes if width > lanes else 0)
+    if term == DEVIATIONS:
+        v = if_less(lane_numbers(v), counted, center, v)
+    make_terms(term, &v, 1, center, gain, drift)
+    if kept:
+        store_some(kept, max(width - lanes, 0), min(width, lanes), v)
+    return if_less(lane_numbers(v), counted, like(v, identity(term)), v)
+
+
+cdef inline void fold_row(Term term, const char* row, const Tile* tile, bint halves, Vector center,
+                          Vector gain, char* kept, Totals* totals, int64_t y) noexcept nogil:
+    cdef int64_t lanes = lanes_in(gain), size = 2 if halves else size_in(gain), x = 0, end, i
+    cdef int64_t width = tile.width
+    cdef Vector last = load_stored(row, max(width - lanes, 0), min(width, lanes),
+                                   neutral(term, center), halves)
+    cdef Vector v[CHAINS]
     cdef Vector sums[CHAINS]
     cdef Vector drifts[CHAINS]
+    while x < width:
+        end = width if term == PEAK else min(width, x + CHAINS * CHAIN_LENGTH * lanes)
+        for i in range(CHAINS):
+            sums[i], drifts[i] = like(gain, identity(term)), like(gain, 0)
+        while x + CHAINS * lanes <= end:
+            for i in range((CHAINS * lanes * size + 63) // 64):
+                simd_prefetch(row + x * size + tile.ahead + 64 * i)
+                if kept:
+                    simd_prefetch(kept + x * size + tile.ahead + 64 * i)
+            for i in range(CHAINS):
+                v[i] = load_stored(row, x + i * lanes, lanes, gain, halves)
+            make_terms(term, &v[0], CHAINS, center, gain, &drifts[0])
+            for i in range(CHAINS):
+                sums[i] = combine(term, sums[i], v[i])
+                if kept:
+                    store_some(kept, x + i * lanes, lanes, v[i])
+            x += CHAINS * lanes
+        while x + lanes <= end:
+            simd_prefetch(row + x * size + tile.ahead)
+            v[0] = load_stored(row, x, lanes, gain, halves)
+            make_terms(term, &v[0], 1, center, gain, &drifts[0])
+            sums[0] = combine(term, sums[0], v[0])
+            if kept:
+                store_some(kept, x, lanes, v[0])
+            x += lanes
+        if x < end:
+            sums[1] = combine(term, sums[1],
+                              ragged_terms(term, last, kept, width, center, gain, &drifts[1]))
+            x = end
+        if totals:
+            add_one(term, totals, y, fold_lanes(term, fold_chains(term, &sums[0])), Vector is vf64)
+        if term == DEVIATIONS:
+            totals.extra.reals[y] += fold_lanes(term, fold_chains(term, &drifts[0]))
+
+
+cdef inline void fold_rows(Term term, Tile tile, bint halves, const char* centers, Vector gain,
+                           char* kept, int64_t kept_pitch, Totals* totals) noexcept nogil:
     cdef Vector center = gain
-    cdef const char* row = tile.start
-    cdef int i
+    cdef int64_t y
     for y in range(tile.rows):
         if is_centered(term):
             center = splat_item(centers, y, gain)
-        x = 0
-        while x < tile.width:
-            end = tile.width if term == PEAK else min(tile.width, x + CHAINS * CHAIN_LENGTH * lanes)
-            for i in range(CHAINS):
-                sums[i], drifts[i] = like(gain, identity(term)), like(gain, 0)
-            while x + CHAINS * lanes <= end:
-                for i in range((CHAINS * lanes * size + 63) // 64):
-                    simd_prefetch(row + x * size + tile.ahead + 64 * i)
-                    if kept:
-                        simd_prefetch(kept + x * size + tile.ahead + 64 * i)
-                for i in range(CHAINS):
-                    sums[i] = combine(term, sums[i], term_at(term, row, halves, kept, x + i * lanes,
-                                                             lanes, center, gain, &drifts[i]))
-                x += CHAINS * lanes
-            while x < end:
-                simd_prefetch(row + x * size + tile.ahead)
-                sums[0] = combine(term, sums[0], term_at(
-                    term, row, halves, kept, x, min(lanes, end - x), center, gain, &drifts[0]))
-                x += lanes
-            if totals:
-                add_one(term, totals, y, fold_lanes(term, combine(
-                    term, combine(term, sums[0], sums[1]), combine(term, sums[2], sums[3]))),
-                    Vector is vf64)
-            if term == DEVIATIONS:
-                totals.extra.reals[y] += fold_lanes(
-                    term, <Vector>((drifts[0] + drifts[1]) + (drifts[2] + drifts[3])))
-        row += tile.pitch
-        if kept:
-            kept += kept_pitch
+        fold_row(term, tile.start + y * tile.pitch, &tile, halves, center, gain,
+                 kept + y * kept_pitch if kept else NULL, totals, y)
 
 
 # Sets that are columns
@@ -153,44 +205,70 @@ cdef inline void fold_band(Term term, const Tile* band, int64_t rows, int64_t x,
                            const char* centers, Vector gain, char* kept, int64_t kept_pitch,
                            Totals* totals) noexcept nogil:
     cdef Vector center = load_items(centers, x, gain) if is_centered(term) else gain
-    cdef Vector drift = like(gain, 0), total = like(gain, identity(term)), other = total, more
-    cdef const char* row = band.start
-    for _ in range(rows):
-        simd_prefetch(row + x * size_in(gain) + band.ahead)
-        more = term_at(term, row, False, kept, x, count, center, gain, &drift)
-        total, other = other, combine(term, total, more)  # Odd and even rows are summed apart.
-        row += band.pitch
-        if kept:
-            kept += kept_pitch
+    cdef Vector v[CHAINS]
+    cdef Vector sums[CHAINS]
+    cdef Vector drifts[CHAINS]
+    cdef const char* row
+    cdef int64_t y = 0, i
+    for i in range(CHAINS):
+        sums[i], drifts[i] = like(gain, identity(term)), like(gain, 0)
+    while y < rows:
+        for i in range(CHAINS):
+            row = band.start + (y + i) * band.pitch
+            v[i] = neutral(term, center)
+            if y + i < rows:
+                simd_prefetch(row + x * size_in(gain) + band.ahead)
+                v[i] = load_some(row, x, count, v[i])
+        make_terms(term, &v[0], CHAINS, center, gain, &drifts[0])
+        for i in range(CHAINS):
+            if y + i < rows:
+                sums[i] = combine(term, sums[i], v[i]) if y else v[i]
+                if kept:
+                    store_some(kept + (y + i) * kept_pitch, x, count, v[i])
+        y += CHAINS
     if totals == NULL:
         return
-    total = combine(term, total, other)
+    cdef Vector total = fold_chains(term, &sums[0])
     if Vector is vf64:
         if is_compensated(term):
             add_doubles(term, &totals.extra.reals[x],
                         rounding_error(simd_load_f64(&totals.main.reals[x]), total))
     if term == DEVIATIONS:
-        add_lanes(term, &totals.extra.reals[x], drift)
+        add_lanes(term, &totals.extra.reals[x], fold_chains(term, &drifts[0]))
     add_lanes(term, &totals.main.reals[x], total)
+
+
+cdef inline int64_t fold_bands(Term term, const Tile* tile, int64_t rows, const char* centers,
+                               Vector gain, char* kept, int64_t kept_pitch,
+                               Totals* totals) noexcept nogil:
+    """The whole vectors of a constant number of rows, which it returns."""
+    cdef int64_t lanes = lanes_in(gain), i
+    for i in range(tile.width // lanes):
+        fold_band(term, tile, rows, i * lanes, lanes, centers, gain, kept, kept_pitch, totals)
+    return rows
 
 
 cdef inline void fold_columns(Term term, Tile tile, const char* centers, Vector gain, char* kept,
                               int64_t kept_pitch, Totals* totals) noexcept nogil:
-    cdef int64_t lanes = lanes_in(gain), x, rows
-    while tile.rows > 0:
-        x, rows = 0, min(tile.rows, BAND)
-        while x + lanes <= tile.width and rows == BAND:
-            fold_band(term, &tile, BAND, x, lanes, centers, gain, kept, kept_pitch, totals)
-            x += lanes
-        while x + lanes <= tile.width:
-            fold_band(term, &tile, rows, x, lanes, centers, gain, kept, kept_pitch, totals)
-            x += lanes
-        if x < tile.width:
-            fold_band(term, &tile, rows, x, tile.width - x, centers, gain, kept, kept_pitch, totals)
-        tile.start += BAND * tile.pitch
-        tile.rows -= BAND
+    cdef int64_t spare = tile.width % lanes_in(gain), rows
+    while tile.rows:
+        if tile.rows >= BAND:
+            rows = fold_bands(term, &tile, BAND, centers, gain, kept, kept_pitch, totals)
+        elif Vector is vf32 and tile.rows >= 4:
+            rows = fold_bands(term, &tile, 4, centers, gain, kept, kept_pitch, totals)
+        elif Vector is vf32 and tile.rows == 3:
+            rows = fold_bands(term, &tile, 3, centers, gain, kept, kept_pitch, totals)
+        elif tile.rows >= 2:
+            rows = fold_bands(term, &tile, 2, centers, gain, kept, kept_pitch, totals)
+        else:
+            rows = fold_bands(term, &tile, 1, centers, gain, kept, kept_pitch, totals)
+        if spare:
+            fold_band(term, &tile, rows, tile.width - spare, spare, centers, gain, kept, kept_pitch,
+                      totals)
+        tile.start += rows * tile.pitch
+        tile.rows -= rows
         if kept:
-            kept += BAND * kept_pitch
+            kept += rows * kept_pitch
 
 
 cdef inline void fold_as(Term term, const Tile* tile, const Scaling* scaling, const Tile* kept,

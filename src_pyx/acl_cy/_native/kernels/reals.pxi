@@ -12,6 +12,13 @@ cdef inline int64_t lanes_in(Vector sample) noexcept nogil:
     return SIMD_BYTES // size_in(sample)
 
 
+cdef inline Vector lane_numbers(Vector _sample) noexcept nogil:
+    if Vector is vf32:
+        return simd_i32_to_f32(simd_lane_numbers())
+    else:
+        return simd_widen_low(simd_i32_to_f32(simd_lane_numbers()))
+
+
 cdef inline Vector splat_item(const char* items, int64_t i, Vector _sample) noexcept nogil:
     if Vector is vf32:
         return simd_splat_f32((<const float*>items)[i])

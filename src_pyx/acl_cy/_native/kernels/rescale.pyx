@@ -16,12 +16,10 @@ cdef inline Vector affine_at(const Affine* affine, int64_t x, int64_t count, For
     return splat_item(affine.start, 0, sample)
 
 
-cdef inline void rescale_some(char* dst, const char* src, int64_t x, int64_t count, Vector* numbers,
-                              const Scaling* scaling, const Affine* affine,
-                              Form form) noexcept nogil:
+cdef inline Vector rescaled(const char* src, int64_t x, int64_t count, Vector* numbers,
+                            const Scaling* scaling, const Affine* affine, Form form) noexcept nogil:
     """`numbers` has the row's center, residue and scale, if the row is a set's."""
     cdef Vector v = load_stored(src, x, count, numbers[2], form.reads_halves)
-    cdef vbytes narrowed
     if form.shifts:
         v -= numbers[0] if form.by_rows else load_items(scaling.centers, x, v)
         v -= numbers[1] if form.by_rows else load_items(scaling.residues, x, v)
@@ -29,10 +27,19 @@ cdef inline void rescale_some(char* dst, const char* src, int64_t x, int64_t cou
     if form.weighted:
         v = multiply_add(v, affine_at(&affine[0], x, count, form, v),
                          affine_at(&affine[1], x, count, form, v))
+    return v
+
+
+cdef inline void store_result(char* dst, int64_t x, int64_t count, Vector v,
+                              Form form) noexcept nogil:
+    cdef vbytes narrowed
     if Vector is vf32:
         if form.writes_halves:
             narrowed = simd_narrow_f16(v, v)
-            memcpy(dst + 2 * x, &narrowed, 2 * count)
+            if count == SIMD_LANES:  # A constant size is one instruction.
+                memcpy(dst + 2 * x, &narrowed, 2 * SIMD_LANES)
+            else:
+                memcpy(dst + 2 * x, &narrowed, 2 * count)
             return
     store_some(dst, x, count, v)
 
@@ -40,6 +47,8 @@ cdef inline void rescale_some(char* dst, const char* src, int64_t x, int64_t cou
 cdef inline void rescale_as(Tile dst, Tile src, Scaling scaling, const Affine* given, Form form,
                             Vector sample) noexcept nogil:
     cdef int64_t lanes = lanes_in(sample), size = 2 if form.writes_halves else size_in(sample), y, x
+    cdef int64_t count = min(src.width, lanes)
+    cdef Vector v, last
     cdef Affine affine[2]
     cdef Vector numbers[3]
     numbers[0] = numbers[1] = numbers[2] = sample
@@ -51,14 +60,15 @@ cdef inline void rescale_as(Tile dst, Tile src, Scaling scaling, const Affine* g
         if form.by_rows and form.shifts:
             numbers[0] = splat_item(scaling.centers, y, sample)
             numbers[1] = splat_item(scaling.residues, y, sample)
+        # The last vector may overlap the one before, so it is read first and written last.
+        last = rescaled(src.start, src.width - count, count, &numbers[0], &scaling, &affine[0], form)
         x = 0
-        while x + lanes <= src.width:
+        while x + lanes < src.width:
             simd_prefetch(dst.start + x * size + dst.ahead)
-            rescale_some(dst.start, src.start, x, lanes, &numbers[0], &scaling, &affine[0], form)
+            v = rescaled(src.start, x, lanes, &numbers[0], &scaling, &affine[0], form)
+            store_result(dst.start, x, lanes, v, form)
             x += lanes
-        if x < src.width:
-            rescale_some(dst.start, src.start, x, src.width - x, &numbers[0], &scaling, &affine[0],
-                         form)
+        store_result(dst.start, src.width - count, count, last, form)
         dst.start += dst.pitch
         src.start += src.pitch
         if form.weighted:

@@ -87,6 +87,7 @@ cdef class BatchNormLowering(Lowering):
 
         cdef DataType type = F64 if dst.data_type == F64 else F32
         cdef TensorInfo scales
+        plan.in_place_input = 0
         if self.add_scales(&scales, type, infos, plan, status):
             return status.code
         cdef Builder b

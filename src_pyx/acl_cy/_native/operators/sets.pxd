@@ -10,7 +10,7 @@ from acl_cy._native.operators.rules cimport require_described, resolve_axis
 from acl_cy._native.plan.arena cimport take
 from acl_cy._native.plan.plan cimport REDUCE, Piece, Plan, Step, add_piece, add_step
 from acl_cy._native.plan.program cimport *
-from acl_cy._native.plan.reduce cimport Kind, Reduction, result_type
+from acl_cy._native.plan.reduce cimport Kind, Reduction, is_fold, result_type
 
 cdef enum:
     EVERY_AXIS = -1
@@ -104,6 +104,8 @@ cdef inline Step* add_reduction(Plan* plan, Kind kind, DataType working, int axe
     how.kind, how.type, how.axes = kind, working, axes
     how.divisor, how.gain, how.epsilon = 1, 1, 0
     step.parameters = how
+    if not is_fold(kind):
+        plan.in_place_input = 0  # Each element is read for the last time just before it is written.
     add_source(step, ACL_SRC, src)
     init_program(&step.program, how.room)
     if not is_quantized(dst.data_type):
