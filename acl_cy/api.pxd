@@ -63,3 +63,6 @@ cdef StatusCode gather(const TensorView* src, const TensorView* indices, const T
                        int axis, int threads, Status* status) noexcept nogil
 cdef StatusCode concatenate(const TensorView* inputs, int64_t count, const TensorView* dst,
                             int axis, int threads, Status* status) noexcept nogil
+# The inputs broadcast. A `dst` of a wider type widens the sum.
+cdef StatusCode add(const TensorView* a, const TensorView* b, const TensorView* dst,
+                    ConvertPolicy policy, int threads, Status* status) noexcept nogil

@@ -80,6 +80,12 @@ def call_gather(View src, View indices, View dst, int axis, int threads=1):
     check(&status)
 
 
+def call_add(View a, View b, View dst, int policy):
+    cdef Status status
+    add(at(a), at(b), at(dst), <ConvertPolicy>policy, 1, &status)
+    check(&status)
+
+
 def call_concatenate(list inputs, View dst, int axis, int threads=1, count=None):
     cdef TensorView* views = <TensorView*>calloc(len(inputs) + 1, sizeof(TensorView))
     cdef Status status

@@ -72,6 +72,15 @@ def test_gather(api, arrange, axis, index_type, indices):
     assert_identical(dst, expected)
 
 
+def test_add(api):
+    a, dst = api.View(np.uint8([[1], [200]])), np.empty((2, 2), np.uint8)
+    for policy, expected in enumerate([[[1, 101], [200, 44]], [[1, 101], [200, 255]]]):
+        api.call_add(a, api.View(np.uint8([0, 100])), api.View(dst), policy)
+        assert dst.tolist() == expected
+    with pytest.raises(ValueError, match="add: policy is 2"):
+        api.call_add(a, a, a, 2)
+
+
 def test_gather_counts_from_the_end_and_writes_nothing_before_a_bad_index(api):
     x, dst = api.View(counting(5)), np.zeros(2, "i2")
     api.call_gather(x, api.View(np.array([1, -1])), api.View(dst), -1)

@@ -8,9 +8,13 @@ from tests.support.checks import assert_identical
 from tests.support.values import BFLOAT16
 
 X = np.concatenate([np.linspace(-9, 9, 2001), [-60, -1e-6, 0, 1e-6, 100, 60000, np.nan]])
+NAMES = [
+    pytest.param(name, marks=[pytest.mark.slow_on_opencl] * (name not in ("elu", "hardswish")))
+    for name in REFERENCES
+]
 # Those of 16 bits are computed in float32, so they are off by one rounding and a trace.
 TYPES = [
-    ("float32", 6),
+    pytest.param("float32", 6),
     pytest.param("float64", 6, marks=pytest.mark.slow_on_opencl),
     pytest.param("float16", 0.51, marks=pytest.mark.slow_on_opencl),
     pytest.param(BFLOAT16, 0.51, marks=pytest.mark.slow_on_opencl, id="bfloat16"),
@@ -18,7 +22,7 @@ TYPES = [
 
 
 @pytest.mark.parametrize(("dtype", "ulps"), TYPES)
-@pytest.mark.parametrize("name", REFERENCES)
+@pytest.mark.parametrize("name", NAMES)
 def test_values(ops, name, dtype, ulps):
     x = X.astype(dtype)
     # In float64, the reference for GELU's tail loses accuracy itself, by rounding x / sqrt(2).

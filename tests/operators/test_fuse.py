@@ -64,6 +64,28 @@ def test_values_equal_the_unfused(run, rng, function):
     assert_identical(run(function, x, y), function(x, y), any_nan=True)
 
 
+STEPS = [acl.add, acl.subtract, acl.multiply, acl.divide, acl.minimum, acl.maximum]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "uint8", "int8", "uint16", "int16"])
+@pytest.mark.parametrize("shape", [(1, 7), (3, 65), (5, 2100)], ids=str)
+def test_long_runs_of_float_arithmetic(rng, dtype, shape):
+    """The CPU keeps these in registers. Steps called one at a time do not."""
+    x, half = random_numbers(rng, shape, dtype), random_numbers(rng, shape, "float16")
+    others = [x, half, half[:, :1], half[0], rng.standard_normal(shape, np.float32), 0, -1.5]
+
+    def function(x, *others):
+        y = acl.cast(x[:, :1] if length % 2 else x, "float32")
+        for step, other, order in steps:
+            y = STEPS[step](*(y, others[other])[:: order or -1])
+        return acl.cast(y, result_type)
+
+    for length in [*[1, 2, 3, 4] * 10, 17, 90]:
+        steps = rng.integers(0, [len(STEPS), len(others), 2], (length, 3)).tolist()
+        result_type = rng.choice(["float32", "float16"])
+        assert_identical(acl.fuse(function)(x, *others), function(x, *others), any_nan=True)
+
+
 def test_transcendental_values_equal_the_unfused(ops, run, rng):
     x = random_numbers(rng, 999, "float32")
     expected = ops.tanh(ops.exp(x))

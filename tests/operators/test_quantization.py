@@ -8,7 +8,8 @@ from tests.support.checks import assert_computes, assert_identical
 from tests.support.layouts import LAYOUTS
 from tests.support.values import random_numbers
 
-STORED = ["int8", *(pytest.param(t, marks=pytest.mark.slow_on_opencl) for t in ("u1", "i2", "u2"))]
+SLOW = pytest.mark.slow_on_opencl
+STORED = ["int8", *(pytest.param(t, marks=SLOW) for t in ("u1", "i2", "u2"))]
 
 
 def quantized(x, scale, zero_point, dtype):
@@ -37,7 +38,7 @@ def test_rounding_comes_before_the_zero_point(ops):
 
 
 @pytest.mark.parametrize("dtype", STORED)
-@pytest.mark.parametrize("axis", [None, 0, 1, -1])
+@pytest.mark.parametrize("axis", [None, 1, *(pytest.param(a, marks=SLOW) for a in (0, -1))])
 def test_values(ops, rng, dtype, axis):
     x = hard_reals(rng, (5, 70, 3))
     scale, zero_point, shape = 0.1, 7, ()

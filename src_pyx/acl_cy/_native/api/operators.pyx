@@ -6,7 +6,12 @@ from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.cast cimport plan_cast
 from acl_cy._native.operators.concatenate cimport plan_concatenate
+from acl_cy._native.operators.formulas cimport DISABLED, Activation, Function, function_named
 from acl_cy._native.operators.gather cimport plan_gather
+from acl_cy._native.operators.layers cimport plan_layer
+
+cdef const Function* SUM = function_named("add")
+cdef const Function* SATURATED_SUM = function_named(("add", "saturate"))
 
 
 cdef api StatusCode cast(const TensorView* src, const TensorView* dst, ConvertPolicy policy,
@@ -44,4 +49,20 @@ cdef api StatusCode concatenate(const TensorView* inputs, int64_t count, const T
             or add_view(&frame, dst, ACL_DST, "dst")):
         plan_concatenate(frame.infos, count, &frame.infos[count], axis, False, &frame.plan,
                          frame.status)
+    return run(&frame)
+
+
+cdef api StatusCode add(const TensorView* a, const TensorView* b, const TensorView* dst,
+                        ConvertPolicy policy, int threads, Status* status) noexcept nogil:
+    cdef Activation none = Activation(DISABLED, 0, 0)
+    cdef Frame frame
+    if begin(&frame, "add", threads, status):
+        return frame.status.code
+    if policy not in (WRAP, SATURATE):
+        return fail(frame.status, BAD_VALUE, "add: policy is %d; it must be a ConvertPolicy",
+                    <int>policy)
+    if not (add_view(&frame, a, ACL_SRC, "a") or add_view(&frame, b, ACL_SRC_1, "b")
+            or add_view(&frame, dst, ACL_DST, "dst")):
+        plan_layer(SUM if policy == WRAP else SATURATED_SUM, &none, frame.infos, ACL_DST,
+                   &frame.infos[2], &frame.plan, frame.status)
     return run(&frame)

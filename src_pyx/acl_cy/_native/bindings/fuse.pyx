@@ -200,8 +200,8 @@ def call_fused(function, tuple arguments not None, dict keywords not None, out):
         if is_nested:
             return result
         if type(result) is not Tracer:
-            raise TypeError(f"fuse: the function returned a {type(result).__name__}; it must return "
-                            "one array, computed from an array among its arguments")
+            raise TypeError(f"fuse: the function returned a {type(result).__name__}; it must "
+                            "return one array, computed from an array among its arguments")
         require_live(result)
     finally:
         if not is_nested:

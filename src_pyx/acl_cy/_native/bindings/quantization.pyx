@@ -43,8 +43,8 @@ cdef class Scales:
                          as_array(zero, f"{name}: the zero point", True))
         if not (is_float(data_type_of(scales.dtype)) or scales.dtype.kind in "iu") or (
                 zeros.dtype.kind not in "iu"):
-            raise TypeError(f"{name}: the scale is {scales.dtype} and the zero point {zeros.dtype}; "
-                            "they must be a real number and an integer, or lists of them")
+            raise TypeError(f"{name}: the scale is {scales.dtype} and the zero point {zeros.dtype}"
+                            "; they must be a real number and an integer, or lists of them")
         count = scales.size if zeros.size == 1 else zeros.size
         if scales.ndim > 1 or zeros.ndim > 1 or scales.size not in (1, count):
             raise ValueError(f"{name}: the scale has shape {np.shape(scales)} and the zero point "

@@ -222,7 +222,7 @@ cdef object refuse_update(str symbol):
 @cython.final
 @cython.freelist(16)
 cdef class Tracer:
-    """An array inside a function given to `acl_cy.fuse`. It has a shape and a type, but no values."""
+    """An array inside a function given to `acl_cy.fuse`. It has a shape and a type, no values."""
 
     __array_priority__ = 1000  # NumPy's operators then leave it to ours.
 

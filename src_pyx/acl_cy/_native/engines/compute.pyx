@@ -2,7 +2,8 @@
 
 Each instruction is one kernel call over a block that stays in the first-level cache, so a long
 program makes one pass over memory, and needs no compiler. Packed operands are read where they are,
-and the last instruction writes straight to the destination.
+and the last instruction writes straight to the destination. A run of float32 arithmetic is one
+call, made at its last instruction.
 """
 
 from libc.stdint cimport int16_t, uint64_t, uintptr_t
@@ -11,11 +12,13 @@ from libc.string cimport memcpy
 from acl_cy._native.core.data_type cimport is_float, size_of
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport element_count
+from acl_cy._native.engines.chains cimport SAME_FOR_ALL, Chains, add_chain
 from acl_cy._native.engines.planes cimport *
 from acl_cy._native.engines.tile cimport Grid, convert_tile, grid_at, is_packed, move_tile, packed
 from acl_cy._native.engines.tiling cimport *
 from acl_cy._native.engines.worker cimport Worker, commit_stream, open_stream, start_worker
 from acl_cy._native.kernels.arithmetic cimport Input, apply_arithmetic, apply_select, count_up
+from acl_cy._native.kernels.chain cimport MAX_LINKS, Link, apply_chain
 from acl_cy._native.kernels.convert cimport GROUP
 from acl_cy._native.kernels.math cimport apply_function, apply_power
 from acl_cy._native.kernels.move cimport LINE
@@ -40,6 +43,8 @@ cdef struct Home:
     uint64_t scalar  # An invariant's value.
     int16_t reg
     int16_t last_use
+    int16_t first_link
+    int16_t links    # Of the chain that ends here, if any.
 
 
 cdef struct Job:
@@ -51,6 +56,7 @@ cdef struct Job:
     int register_bytes
     int64_t capacity  # Elements in a block.
     int64_t cost      # Roughly, in passes over a block.
+    Chains chains
     Home homes[MAX_PROGRAM]
 
 
@@ -98,6 +104,18 @@ cdef inline bint operate(const Instruction* instruction, const Job* job, const M
     return is_scalar
 
 
+cdef inline void run_chain(const Job* job, const Machine* machine, int number, char* dst,
+                           int64_t count, bint streams) noexcept nogil:
+    cdef const Home* home = &job.homes[number]
+    cdef Link links[MAX_LINKS]
+    cdef int i
+    for i in range(home.links):
+        links[i] = job.chains.links[home.first_link + i]
+        links[i].operand = value_of(job, machine, job.chains.operands[home.first_link + i])
+    apply_chain(dst, job.step.program.instructions[number].result_type, links, home.links,
+                max(count, GROUP), streams)
+
+
 cdef inline bint is_uniform(const Grid* grid, int64_t width, int64_t rows) noexcept nogil:
     return (grid.step == 0 or width == 1) and (grid.pitch == 0 or rows == 1)
 
@@ -138,15 +156,20 @@ cdef inline void evaluate_block(const Job* job, Machine* machine, const Grid* ds
         if reg < 0:
             continue
         if instruction.opcode == LOAD:
-            machine.values[reg] = load(job, machine, instruction.bits, reg, x, y, width,
-                                            rows, worker)
+            machine.values[reg] = load(job, machine, instruction.bits, reg, x, y, width, rows,
+                                       worker)
             continue
         target = machine.file + reg * job.register_bytes
-        if i == program.length - 1 and writes_dst and varies(job, machine, instruction):
+        if i == program.length - 1 and writes_dst and (job.homes[i].links
+                                                       or varies(job, machine, instruction)):
             target = dst.start
             worker.streams = streams
-        machine.values[reg] = Input(target, operate(instruction, job, machine, target, count,
-                                                         worker))
+        if job.homes[i].links:
+            run_chain(job, machine, i, target, count, worker.streams)
+            machine.values[reg] = Input(target, False)
+        else:
+            machine.values[reg] = Input(target, operate(instruction, job, machine, target, count,
+                                                        worker))
     worker.streams = streams
 
     cdef Input result = value_of(job, machine, program.length - 1)
@@ -225,16 +248,43 @@ cdef void compute_tile(void* context, const Coordinates* at, Worker* worker) noe
         commit_stream(&worker.stream, width * rows * dst.size)
 
 
-cdef inline void find_last_uses(Job* job) noexcept nogil:
+cdef inline void fold_invariants(Job* job, int16_t* uses, Worker* worker) noexcept nogil:
+    """Also counts each value's users."""
+    cdef const Instruction* instruction
+    cdef Home* home
+    cdef int i
+    for i in range(job.step.program.length):
+        instruction, home = &job.step.program.instructions[i], &job.homes[i]
+        home.last_use, home.links = NO_VALUE, 0
+        home.reg = INVARIANT if fold(job, instruction, &home.scalar, worker) else UNUSED
+        uses[i] = SAME_FOR_ALL if home.reg == INVARIANT else 0
+        count_use(job, uses, instruction.a)
+        count_use(job, uses, instruction.b)
+        count_use(job, uses, instruction.c)
+
+
+cdef inline void count_use(const Job* job, int16_t* uses, int number) noexcept nogil:
+    if not is_invariant(job, number):
+        uses[number] += 1
+
+
+cdef inline void find_last_uses(Job* job, const int16_t* uses) noexcept nogil:
+    """Also forms the chains. The values inside one are left with no use."""
     cdef const Program* program = &job.step.program
     cdef const Instruction* instruction
-    cdef int i
-    for i in range(program.length):
-        job.homes[i].last_use = NO_VALUE
+    cdef Home* home
+    cdef int i, link
+    job.chains.count = 0
     job.homes[program.length - 1].last_use = program.length
     for i in reversed(range(program.length)):
-        instruction = &program.instructions[i]
-        if job.homes[i].last_use != NO_VALUE:
+        instruction, home = &program.instructions[i], &job.homes[i]
+        if home.last_use == NO_VALUE or home.reg == INVARIANT:
+            continue
+        home.first_link = job.chains.count
+        home.links = add_chain(&job.chains, program, uses, i)
+        for link in range(home.first_link, job.chains.count):
+            note_use(job, job.chains.operands[link], i)
+        if not home.links:
             note_use(job, instruction.a, i)
             note_use(job, instruction.b, i)
             note_use(job, instruction.c, i)
@@ -296,18 +346,16 @@ cdef bint assign_homes(Job* job, Worker* worker) noexcept nogil:
     cdef const View* view
     cdef Home* home
     cdef uint64_t free = 0
-    cdef int registers = 0, widest = 1, i
+    cdef int16_t uses[MAX_PROGRAM]
+    cdef int registers = 0, widest = 1, i, link
     cdef bint repeats
     job.operations = job.cost = job.in_place = 0
-    find_last_uses(job)
+    fold_invariants(job, uses, worker)
+    find_last_uses(job, uses)
     for i in range(program.length):
         instruction = &program.instructions[i]
         home = &job.homes[i]
-        home.reg = UNUSED
-        if home.last_use == NO_VALUE:
-            continue
-        if fold(job, instruction, &home.scalar, worker):
-            home.reg = INVARIANT
+        if home.last_use == NO_VALUE or home.reg == INVARIANT:
             continue
         repeats = False
         if instruction.opcode == LOAD:
@@ -316,7 +364,7 @@ cdef bint assign_homes(Job* job, Worker* worker) noexcept nogil:
             repeats = moving_dimensions(job.step, view) < job.step.shape.rank
         else:
             job.operations += 1
-            job.cost += relative_cost(instruction)
+            job.cost += relative_cost(instruction) + home.links // 2
         if repeats:  # It keeps a register to itself, to be loaded once for many blocks.
             home.last_use = program.length
         if free and not repeats:
@@ -329,6 +377,8 @@ cdef bint assign_homes(Job* job, Worker* worker) noexcept nogil:
             registers += 1
         free |= (freed_by(job, instruction.a, i) | freed_by(job, instruction.b, i)
                  | freed_by(job, instruction.c, i))
+        for link in range(home.first_link, home.first_link + home.links):
+            free |= freed_by(job, job.chains.operands[link], i)
         widest = max(widest, size_of(instruction.result_type))
     job.registers = registers
     job.register_bytes = REGISTER_BYTES
@@ -366,8 +416,8 @@ cdef StatusCode run_compute(const char* name, const Step* step, int max_threads,
     job.step = step
     start_worker(&worker, False)
     if not assign_homes(&job, &worker):
-        return fail(status, BAD_VALUE, "%s: the limit of one pass is %d values in use at once", name,
-                    MAX_REGISTERS)
+        return fail(status, BAD_VALUE, "%s: the limit of one pass is %d values in use at once",
+                    name, MAX_REGISTERS)
     if not is_one_tile(step):
         run_in_tiles(&job, max_threads)
         return OK

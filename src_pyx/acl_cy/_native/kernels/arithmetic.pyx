@@ -38,35 +38,63 @@ cdef inline bint compare(Opcode opcode, Number a, Number b) noexcept nogil:
     return a < b if opcode == LESS else a <= b
 
 
-cdef inline void sweep(Opcode opcode, bint saturates, Loop loop, Number _kind) noexcept nogil:
+cdef inline int32_t shift_widened(Opcode opcode, Integer a, Integer b) noexcept nogil:
+    """For 8 and 16 bits: few instruction sets give lanes that narrow a count each."""
+    cdef uint32_t count = min(<uint32_t><int32_t>b, 16)
+    cdef int32_t mask = 0xff if sizeof(Integer) == 1 else 0xffff
+    return (<int32_t>(<uint32_t>a << count) if opcode == SHIFT_LEFT else <int32_t>a >> count) & mask
+
+
+cdef inline void do_group(Opcode opcode, bint saturates, const Sweep* at, char* dst,
+                          const Number* left, const Number* right) noexcept nogil:
     cdef Number a[LENGTH]
     cdef Number b[LENGTH]
     cdef Number results[LENGTH]
     cdef int32_t lanes[LENGTH]
     cdef uint8_t truths[LENGTH]
-    cdef int size = 1 if is_comparison(opcode) else sizeof(Number), i
-    cdef Sweep at = start_sweep(loop.dst, size, loop.count, loop.streams)
-    while True:
-        load_group(a, loop.a + (at.at & loop.a_moves) * sizeof(Number), sizeof(a), PREFETCH_BYTES)
-        load_group(b, loop.b + (at.at & loop.b_moves) * sizeof(Number), sizeof(b), PREFETCH_BYTES)
-        if not is_comparison(opcode):
+    cdef int i
+    load_group(a, left, sizeof(a), PREFETCH_BYTES)
+    load_group(b, right, sizeof(b), PREFETCH_BYTES)
+    if is_comparison(opcode):
+        if sizeof(Number) < 4:
             for i in range(LENGTH):
-                if Number in Real:
-                    results[i] = operate_on_reals(opcode, a[i], b[i])
-                else:
-                    results[i] = operate_on_integers(opcode, saturates, a[i], b[i])
-            store_group(&at, loop.dst + at.at * size, results, sizeof(results))
+                truths[i] = compare(opcode, a[i], b[i])
         else:
-            if sizeof(Number) < 4:
-                for i in range(LENGTH):
-                    truths[i] = compare(opcode, a[i], b[i])
-            else:
-                for i in range(LENGTH):
-                    lanes[i] = compare(opcode, a[i], b[i])
-                narrow(truths, lanes, 1)
-            store_group(&at, loop.dst + at.at, truths, sizeof(truths))
+            for i in range(LENGTH):
+                lanes[i] = compare(opcode, a[i], b[i])
+            narrow(truths, lanes, 1)
+        store_group(at, dst, truths, sizeof(truths))
+        return
+    if Number in Real:
+        for i in range(LENGTH):
+            results[i] = operate_on_reals(opcode, a[i], b[i])
+    elif sizeof(Number) < 4 and opcode >= SHIFT_LEFT:
+        for i in range(LENGTH):
+            lanes[i] = shift_widened(opcode, a[i], b[i])
+        narrow(results, lanes, sizeof(Number))
+    else:
+        for i in range(LENGTH):
+            results[i] = operate_on_integers(opcode, saturates, a[i], b[i])
+    store_group(at, dst, results, sizeof(results))
+
+
+cdef inline void sweep(Opcode opcode, bint saturates, Loop loop, Number _kind) noexcept nogil:
+    cdef const Number* a = <const Number*>loop.a
+    cdef const Number* b = <const Number*>loop.b
+    cdef int size = 1 if is_comparison(opcode) else sizeof(Number)
+    cdef bint is_light = sizeof(Number) <= 2 and (opcode < FLOOR_DIVIDE or AND <= opcode <= XOR)
+    cdef Sweep at = start_sweep(loop.dst, size, loop.count, loop.streams)
+    cdef Sweep cached = Sweep(0, 0, 0, 0, 0)
+    while True:
+        do_group(opcode, saturates, &at, loop.dst + at.at * size, a + (at.at & loop.a_moves),
+                 b + (at.at & loop.b_moves))
         if not next_group(&at):
             break
+        # A group of narrow integers is one or two vectors: less work than a Sweep's bookkeeping.
+        while is_light and not loop.streams and at.at + LENGTH <= at.last:
+            do_group(opcode, saturates, &cached, loop.dst + at.at * size,
+                     a + (at.at & loop.a_moves), b + (at.at & loop.b_moves))
+            at.at += LENGTH
 
 
 cdef inline void sweep_any_sign(Opcode opcode, Loop loop, Number kind) noexcept nogil:

@@ -6,5 +6,3 @@ from acl_cy._native.plan.plan cimport Plan
 cdef StatusCode plan_layer(const Function* function, const Activation* activation,
                            const TensorInfo* inputs, int dst_slot, TensorInfo* dst, Plan* plan,
                            Status* status) noexcept nogil
-cdef StatusCode plan_activation(const TensorInfo* src, TensorInfo* dst, const Activation* activation,
-                                Plan* plan, Status* status) noexcept nogil

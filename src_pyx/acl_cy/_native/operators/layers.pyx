@@ -77,11 +77,6 @@ cdef inline StatusCode finish_layer(Builder* builder, Value result, const Activa
                           status)
 
 
-cdef StatusCode plan_activation(const TensorInfo* src, TensorInfo* dst, const Activation* activation,
-                                Plan* plan, Status* status) noexcept nogil:
-    return plan_layer(UNCHANGED, activation, src, ACL_DST, dst, plan, status)
-
-
 cdef const Function* function_under(str name, object policy) except NULL:
     if policy not in (WRAP, SATURATE):
         raise ValueError(f"{name}: policy is {policy!r}; it must be a ConvertPolicy")
@@ -96,7 +91,7 @@ cdef class ActivationLowering(Lowering):
         self.activation = read_activation(activation, "activation: act_info")
 
     cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:
-        return plan_activation(&infos[0], &infos[1], &self.activation, plan, status)
+        return plan_layer(UNCHANGED, &self.activation, infos, ACL_DST, &infos[1], plan, status)
 
 
 cdef class LayerLowering(Lowering):
@@ -176,7 +171,8 @@ cdef class ScaledProductLowering(Lowering):
         cdef Types types
         if self.scale == 1:
             return plan_layer(self.product, &self.activation, infos, ACL_DST, dst, plan, status)
-        if settle_types(self.product, &self.activation, infos, dst, terms, &types, self.name, status):
+        if settle_types(self.product, &self.activation, infos, dst, terms, &types, self.name,
+                        status):
             return status.code
         cdef DataType type = types.result, wide = working_type(type)
         cdef int64_t divisor = 0 if is_float(type) else self.divisor()
@@ -208,7 +204,7 @@ cdef class ScaledProductLowering(Lowering):
 cdef Value divided(Builder* builder, Value product, int64_t divisor) noexcept nogil:
     """By 255 to the nearest, which is never a tie; or by a power of two, toward zero."""
     cdef DataType type = product.type
-    cdef Value bias = integer_constant(builder, divisor // 2 if divisor == 255 else divisor - 1, type)
+    cdef Value bias = integer_constant(builder, 127 if divisor == 255 else divisor - 1, type)
     cdef Value zero
     if divisor == 255:
         return binary(builder, FLOOR_DIVIDE, binary(builder, ADD, product, bias, WRAP),

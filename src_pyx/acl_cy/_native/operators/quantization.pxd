@@ -6,8 +6,9 @@ from acl_cy._native.plan.compute cimport Builder, Value, load
 from acl_cy._native.plan.plan cimport Plan
 
 
-cdef StatusCode plan_quantization(TensorInfo* src, bint from_stored, TensorInfo* dst, bint to_stored,
-                                  const int64_t* axis, Plan* plan, Status* status) noexcept nogil
+cdef StatusCode plan_quantization(TensorInfo* src, bint from_stored, TensorInfo* dst,
+                                  bint to_stored, const int64_t* axis, Plan* plan,
+                                  Status* status) noexcept nogil
 cdef StatusCode require_one_scale(const char* name, const char* argument, const TensorInfo* info,
                                   Status* status) noexcept nogil
 cdef Value dequantized(Builder* builder, Value stored, const QuantizationInfo* info) noexcept nogil

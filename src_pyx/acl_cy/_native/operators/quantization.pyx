@@ -1,6 +1,7 @@
 """Quantize, dequantize and requantize: ACL_SRC to ACL_DST."""
 
 from libc.math cimport isfinite
+from libc.string cimport memcmp
 
 from acl_cy._native.core.data_type cimport is_float, is_integer, size_of
 from acl_cy._native.core.errors cimport fail, type_text
@@ -79,9 +80,12 @@ cdef Value channel_field(Builder* builder, const QuantizationInfo* info, int dim
                          const void* field, DataType type) noexcept nogil:
     """A field of the first of a tensor's Channels, and so on along a dimension."""
     cdef View view
-    if info.scale_count == 1 and type == F32:
+    cdef int same = 1
+    while same < info.scale_count and not memcmp(field, <const Channel*>field + same, 4):
+        same += 1
+    if same == info.scale_count and type == F32:
         return real_constant(builder, (<const float*>field)[0], type)
-    if info.scale_count == 1:
+    if same == info.scale_count:
         return integer_constant(builder, (<const int32_t*>field)[0], type)
     view.slot, view.data_type, view.byte_swapped, view.element_size = CONSTANTS, type, False, 4
     view.offset = <const char*>field - <const char*>builder.plan.constants
@@ -96,8 +100,8 @@ cdef inline void list_channels(Channel* channels, const QuantizationInfo* info) 
         channels[i] = Channel(info.scales[i], zero_point(info, i), zero_point(info, i))
 
 
-cdef StatusCode compute_by_channel(const TensorInfo* src, const TensorInfo* dst, int dim, Plan* plan,
-                                   Status* status) noexcept nogil:
+cdef StatusCode compute_by_channel(const TensorInfo* src, const TensorInfo* dst, int dim,
+                                   Plan* plan, Status* status) noexcept nogil:
     cdef const QuantizationInfo* before = &src.quantization
     cdef const QuantizationInfo* after = &dst.quantization
     cdef Builder builder
@@ -181,8 +185,9 @@ cdef int channel_dimension(const char* name, const TensorInfo* src, const Tensor
     return dim
 
 
-cdef StatusCode plan_quantization(TensorInfo* src, bint from_stored, TensorInfo* dst, bint to_stored,
-                                  const int64_t* axis, Plan* plan, Status* status) noexcept nogil:
+cdef StatusCode plan_quantization(TensorInfo* src, bint from_stored, TensorInfo* dst,
+                                  bint to_stored, const int64_t* axis, Plan* plan,
+                                  Status* status) noexcept nogil:
     """Each side holds integers with scales, or floats. `axis`, where the channels are, may be NULL.
 
     An output without a shape takes the input's, and its memory order.
