@@ -1,265 +1,45 @@
 """Arm Compute Library rebuilt for Python: fast tensor operators on the CPU and OpenCL."""
 
-from acl_cy._native.bindings.cast import cast
-from acl_cy._native.bindings.concatenate import concatenate
-from acl_cy._native.bindings.gather import gather
-from acl_cy._native.runtime.pool import release_memory
-from acl_cy._native.runtime.scheduler import get_num_threads, set_num_threads
-from acl_cy._paths import get_include, get_library
-from acl_cy.ops.activations import (
-    elu,
-    gelu,
-    hardsigmoid,
-    hardswish,
-    hardtanh,
-    leaky_relu,
-    prelu,
-    relu,
-    relu6,
-    sigmoid,
-    silu,
-    softplus,
-)
-from acl_cy.ops.arithmetic import (
-    abs,
-    add,
-    add_mul_add,
-    ceil,
-    clip,
-    cos,
-    divide,
-    erf,
-    exp,
-    expm1,
-    floor,
-    floor_divide,
-    log,
-    log1p,
-    maximum,
-    minimum,
-    multiply,
-    multiply_add,
-    negative,
-    positive,
-    power,
-    reciprocal,
-    remainder,
-    round,
-    rsqrt,
-    sign,
-    sin,
-    sqrt,
-    square,
-    squared_difference,
-    subtract,
-    tanh,
-    trunc,
-)
-from acl_cy.ops.fusion import fuse
-from acl_cy.ops.layout import (
-    copy,
-    flatten,
-    flip,
-    permute,
-    reshape,
-    slice,
-    split,
-    stack,
-    strided_slice,
-    tile,
-    transpose,
-    unstack,
-)
-from acl_cy.ops.logic import (
-    bitwise_and,
-    bitwise_not,
-    bitwise_or,
-    bitwise_xor,
-    equal,
-    greater,
-    greater_equal,
-    left_shift,
-    less,
-    less_equal,
-    logical_and,
-    logical_not,
-    logical_or,
-    logical_xor,
-    not_equal,
-    right_shift,
-    where,
-)
-from acl_cy.ops.normalizations import (
-    batch_norm,
-    group_norm,
-    instance_norm,
-    l2_normalize,
-    layer_norm,
-    local_response_norm,
-    log_softmax,
-    rms_norm,
-    softmax,
-)
-from acl_cy.ops.padding import arange, crop, fill, fill_border, full, pad
-from acl_cy.ops.pooling import (
-    avg_pool2d,
-    avg_pool3d,
-    global_avg_pool,
-    global_max_pool,
-    l2_pool2d,
-    l2_pool3d,
-    max_pool2d,
-    max_pool3d,
-)
-from acl_cy.ops.quantization import dequantize, quantize, requantize
-from acl_cy.ops.reductions import argmax, argmin, cumsum, max, mean, min, prod, sum, sum_squares
-from acl_cy.ops.resize import crop_and_resize, resize
-from acl_cy.ops.scatter import gather_nd, scatter, scatter_along_axis, take_along_axis
-from acl_cy.ops.shuffle import (
-    batch_to_space,
-    channel_shuffle,
-    depth_to_space,
-    pixel_shuffle,
-    pixel_unshuffle,
-    reorg,
-    space_to_batch,
-    space_to_depth,
-)
-from acl_cy.ops.sort import top_k
+import importlib
+from typing import TYPE_CHECKING
+
+from acl_cy._native.bindings.cast import cast as cast
+from acl_cy._native.bindings.concatenate import concatenate as concatenate
+from acl_cy._native.bindings.gather import gather as gather
+from acl_cy._native.runtime.pool import release_memory as release_memory
+from acl_cy._native.runtime.scheduler import get_num_threads as get_num_threads
+from acl_cy._native.runtime.scheduler import set_num_threads as set_num_threads
+from acl_cy._paths import get_include as get_include
+from acl_cy._paths import get_library as get_library
 
 __version__ = "0.1.0"
-__all__ = [
-    "abs",
-    "add",
-    "add_mul_add",
-    "arange",
-    "argmax",
-    "argmin",
-    "avg_pool2d",
-    "avg_pool3d",
-    "batch_norm",
-    "batch_to_space",
-    "bitwise_and",
-    "bitwise_not",
-    "bitwise_or",
-    "bitwise_xor",
+_EAGER = [
     "cast",
-    "ceil",
-    "channel_shuffle",
-    "clip",
     "concatenate",
-    "copy",
-    "cos",
-    "crop",
-    "crop_and_resize",
-    "cumsum",
-    "depth_to_space",
-    "dequantize",
-    "divide",
-    "elu",
-    "equal",
-    "erf",
-    "exp",
-    "expm1",
-    "fill",
-    "fill_border",
-    "flatten",
-    "flip",
-    "floor",
-    "floor_divide",
-    "full",
-    "fuse",
     "gather",
-    "gather_nd",
-    "gelu",
     "get_include",
     "get_library",
     "get_num_threads",
-    "global_avg_pool",
-    "global_max_pool",
-    "greater",
-    "greater_equal",
-    "group_norm",
-    "hardsigmoid",
-    "hardswish",
-    "hardtanh",
-    "instance_norm",
-    "l2_normalize",
-    "l2_pool2d",
-    "l2_pool3d",
-    "layer_norm",
-    "leaky_relu",
-    "left_shift",
-    "less",
-    "less_equal",
-    "local_response_norm",
-    "log",
-    "log1p",
-    "log_softmax",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "max",
-    "max_pool2d",
-    "max_pool3d",
-    "maximum",
-    "mean",
-    "min",
-    "minimum",
-    "multiply",
-    "multiply_add",
-    "negative",
-    "not_equal",
-    "pad",
-    "permute",
-    "pixel_shuffle",
-    "pixel_unshuffle",
-    "positive",
-    "power",
-    "prelu",
-    "prod",
-    "quantize",
-    "reciprocal",
     "release_memory",
-    "relu",
-    "relu6",
-    "remainder",
-    "reorg",
-    "requantize",
-    "reshape",
-    "resize",
-    "right_shift",
-    "rms_norm",
-    "round",
-    "rsqrt",
-    "scatter",
-    "scatter_along_axis",
     "set_num_threads",
-    "sigmoid",
-    "sign",
-    "silu",
-    "sin",
-    "slice",
-    "softmax",
-    "softplus",
-    "space_to_batch",
-    "space_to_depth",
-    "split",
-    "sqrt",
-    "square",
-    "squared_difference",
-    "stack",
-    "strided_slice",
-    "subtract",
-    "sum",
-    "sum_squares",
-    "take_along_axis",
-    "tanh",
-    "tile",
-    "top_k",
-    "transpose",
-    "trunc",
-    "unstack",
-    "where",
 ]
+
+if TYPE_CHECKING:
+    from acl_cy.ops.exports import *  # noqa: F403
+else:
+    # The rest would triple the time of the import, so they load when one is first asked for.
+
+    def __getattr__(name):
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        exports, names = importlib.import_module("acl_cy.ops.exports"), globals()
+        names |= {export: getattr(exports, export) for export in exports.__all__}
+        names["__all__"] = sorted([*_EAGER, *exports.__all__])
+        # Python looks a module's attributes up faster without these.
+        for hook in ("__getattr__", "__dir__"):
+            names.pop(hook, None)
+        return getattr(importlib.import_module(__name__), name)
+
+    def __dir__():
+        __getattr__("__all__")
+        return list(globals())

@@ -4,8 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from acl_cy.ops.layout import flattened
-
 cimport numpy as cnp
 
 from acl_cy._native.bindings.arguments cimport as_integer
@@ -55,6 +53,7 @@ def concatenate(arrays, axis=0, *, out=None):
            [2, 5, 6]])
     """
     if axis is None:
+        from acl_cy.ops.layout import flattened
         arrays, axis = [flattened(array) for array in as_tuple(arrays)], 0
     cdef int64_t along = as_integer(axis, "concatenate", "axis"), i
     # The tuple keeps the inputs alive, whatever another thread does to a list.

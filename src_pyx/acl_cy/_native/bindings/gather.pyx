@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from acl_cy.ops.layout import flattened
-
 cimport numpy as cnp
 
 from acl_cy._native.bindings.arguments cimport as_integer
@@ -50,6 +48,7 @@ def gather(x, indices, axis=0, *, out=None):
            [6, 4]])
     """
     if axis is None:
+        from acl_cy.ops.layout import flattened
         x, axis = flattened(x), 0
     cdef int64_t along = as_integer(axis, "gather", "axis")
     cdef cnp.dtype dtype

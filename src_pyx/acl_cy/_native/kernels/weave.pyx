@@ -93,35 +93,49 @@ cdef void plan_weave(Weave* weave) noexcept nogil:
         weave.term_count = 0
 
 
-cdef inline void shuffle_rows(const Weave* weave, char* dst, const char** sources, int64_t start,
-                              int64_t end, int terms) noexcept nogil:
-    """A vector of segments at a time, the last one overlapping."""
+cdef inline void shuffle_vectors(const Weave* weave, char* dst, const char** sources, int64_t start,
+                                 int64_t vectors, int terms) noexcept nogil:
     cdef const char* loads[MAX_TERMS]
-    cdef int64_t pitches[MAX_TERMS]
+    cdef int64_t gaps[MAX_TERMS]  # From one segment's load to the next one's.
     cdef vbytes picks[MAX_TERMS]
     cdef char segments[SIMD_BYTES]
     cdef vbytes v
-    cdef int64_t rows = weave.rows, size = weave.row_size, last = end - rows * SEGMENTS
+    cdef int64_t filled = weave.rows * weave.row_size, pitch
     cdef int t, i
     for t in range(terms):
-        loads[t] = sources[weave.terms[t].source] + weave.terms[t].offset
-        pitches[t] = weave.pitches[weave.terms[t].source]
+        pitch = weave.pitches[weave.terms[t].source]
+        loads[t] = sources[weave.terms[t].source] + weave.terms[t].offset + start * pitch
+        gaps[t] = weave.rows * pitch
         picks[t] = simd_load_segments(<const char*>&weave.terms[t].picks, 0)
-    while True:
-        simd_prefetch(loads[0] + (start + 64 * rows) * pitches[0])
+    dst += start * weave.row_size
+    for _ in range(vectors):
+        simd_prefetch(loads[0] + 64 * gaps[0])
         v = simd_splat_u64(0)
         for t in range(terms):
-            v |= simd_lookup(simd_load_segments(loads[t] + start * pitches[t], rows * pitches[t]),
-                             picks[t])
-        if rows * size == SEGMENT:
-            simd_store(dst + start * size, v)
+            v |= simd_lookup(simd_load_segments(loads[t], gaps[t]), picks[t])
+            loads[t] += SEGMENTS * gaps[t]
+        if filled == SEGMENT:
+            simd_store(dst, v)
         else:
             simd_store(segments, v)
             for i in range(SEGMENTS):
-                simd_store16(dst + (start + i * rows) * size, simd_load16(segments + i * SEGMENT))
-        if start == last:
-            break
-        start = min(start + rows * SEGMENTS, last)
+                simd_store16(dst + i * filled, simd_load16(segments + i * SEGMENT))
+        dst += SEGMENTS * filled
+
+
+cdef void shuffle_rows(const Weave* weave, char* dst, const char** sources, int64_t start,
+                       int64_t vectors) noexcept nogil:
+    """With a constant count, the terms stay in registers."""
+    if weave.term_count == 1:
+        shuffle_vectors(weave, dst, sources, start, vectors, 1)
+    elif weave.term_count == 2:
+        shuffle_vectors(weave, dst, sources, start, vectors, 2)
+    elif weave.term_count == 3:
+        shuffle_vectors(weave, dst, sources, start, vectors, 3)
+    elif weave.term_count == 4:
+        shuffle_vectors(weave, dst, sources, start, vectors, 4)
+    else:
+        shuffle_vectors(weave, dst, sources, start, vectors, weave.term_count)
 
 
 cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int64_t start,
@@ -140,21 +154,13 @@ cdef void copy_strands(const Weave* weave, char* dst, const char** sources, int6
 
 cdef void weave_rows(const Weave* weave, char* dst, const char** sources,
                      int64_t rows) noexcept nogil:
-    cdef int64_t start = weave.lead, end = rows - weave.trail
-    if weave.term_count == 0 or end - start < weave.rows * SEGMENTS:
+    cdef int64_t start = weave.lead, end = rows - weave.trail, per_vector = weave.rows * SEGMENTS
+    if weave.term_count == 0 or end - start < per_vector:
         copy_strands(weave, dst, sources, 0, rows)
         return
-    # With a constant count, the terms stay in registers.
-    if weave.term_count == 1:
-        shuffle_rows(weave, dst, sources, start, end, 1)
-    elif weave.term_count == 2:
-        shuffle_rows(weave, dst, sources, start, end, 2)
-    elif weave.term_count == 3:
-        shuffle_rows(weave, dst, sources, start, end, 3)
-    elif weave.term_count == 4:
-        shuffle_rows(weave, dst, sources, start, end, 4)
-    else:
-        shuffle_rows(weave, dst, sources, start, end, weave.term_count)
+    shuffle_rows(weave, dst, sources, start, (end - start) // per_vector)
+    if (end - start) % per_vector:
+        shuffle_rows(weave, dst, sources, end - per_vector, 1)
     if start:
         copy_strands(weave, dst, sources, 0, start)
     if end < rows:
