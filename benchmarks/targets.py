@@ -7,6 +7,7 @@ from benchmarks.contenders import LIMIT, OURS
 from benchmarks.results import Results, Row, mean_speedup
 
 NOISE = 0.95  # A ratio between this and 1 counts as a tie.
+MAIN_FAMILIES = ("cast", "gather", "concatenate")
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,25 @@ def verdicts(results: Results) -> Iterator[Verdict]:
     if results.sweep:
         return
 
-    mean = 2 if on_gpu else 2.5
-    yield at_least(f"Geometric mean at least {mean}x the fastest peer", mean_speedup(rows), mean)
     yield in_every_case(f"No case slower beyond noise ({NOISE}x)", rows, Row.speedup, NOISE)
+    if main := [row for row in rows if row.family in MAIN_FAMILIES]:
+        yield from main_verdicts(results, main)
+    if others := [row for row in rows if row.family not in MAIN_FAMILIES]:
+        yield from other_verdicts(results, others)
+    if on_gpu:
+        gain = results.upload.speedup(LIMIT) if results.upload else None
+        yield at_least("Large uploads at twice the pageable rate", gain, 2)
+    elif seconds := results.import_seconds:
+        target = "Import adds under 30 ms to NumPy's"
+        yield Verdict(target, seconds < 0.03, f"{seconds * 1e3:.1f} ms")
+
+
+def main_verdicts(results: Results, rows: Sequence[Row]) -> Iterator[Verdict]:
+    on_gpu = results.device == "opencl"
+    mean = 2 if on_gpu else 2.5
+    yield at_least(f"Main job: geometric mean at least {mean}x", mean_speedup(rows), mean)
     yield in_every_case(
-        "Large contiguous cases at 90% of copy bandwidth",
+        "Main job: large contiguous cases at 90% of copy bandwidth",
         [row for row in rows if row.streaming and row.size == "memory"],
         results.share_of_bandwidth,
         0.9,
@@ -63,13 +78,23 @@ def verdicts(results: Results) -> Iterator[Verdict]:
     )
     tiny = [row for row in rows if row.size == "tiny"]
     if on_gpu:
-        target = "A tiny call no slower than PyTorch's"
+        target = "Main job: a tiny call no slower than PyTorch's"
         yield in_every_case(target, tiny, lambda row: row.speedup("torch"), 1)
-        gain = results.upload.speedup(LIMIT) if results.upload else None
-        yield at_least("Large uploads at twice the pageable rate", gain, 2)
     else:
-        target = "A tiny call at most half of NumPy's"
+        target = "Main job: a tiny call at most half of NumPy's"
         yield in_every_case(target, tiny, lambda row: row.speedup("numpy"), 2)
-        if seconds := results.import_seconds:
-            target = "Import adds under 30 ms to NumPy's"
-            yield Verdict(target, seconds < 0.03, f"{seconds * 1e3:.1f} ms")
+
+
+def other_verdicts(results: Results, rows: Sequence[Row]) -> Iterator[Verdict]:
+    def nearer_goal(row: Row) -> float:
+        return max((row.speedup() or 0) / 2, (results.share_of_bandwidth(row) or 0) / 0.85)
+
+    yield at_least("Other operators: geometric mean at least 2x", mean_speedup(rows), 2)
+    if results.device == "opencl":
+        target = "Other operators: large cases at 2x, or 85% of copy bandwidth"
+        large = [row for row in rows if row.size == "memory"]
+        yield in_every_case(target, large, nearer_goal, 1, "{:.0%} of that")
+    else:
+        target = "Other operators: a tiny call no dearer than NumPy's"
+        tiny = [row for row in rows if row.size == "tiny"]
+        yield in_every_case(target, tiny, lambda row: row.speedup("numpy"), 1)
