@@ -30,7 +30,10 @@ class TestDefault:
 
     @pytest.mark.parametrize("setting", ["1000", "", "many", "-1"])
     def test_is_never_raised_or_broken_by_omp_num_threads(self, setting):
-        assert 1 <= run_python(BUDGET, OMP_NUM_THREADS=setting) <= allowed()
+        # On some of these, LLVM's OpenMP runtime allocates until the system kills a process.
+        cap = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30));"
+        budget = run_python(cap + BUDGET, OMP_NUM_THREADS=setting, OPENBLAS_NUM_THREADS="1")
+        assert 1 <= budget <= allowed()
 
 
 @pytest.mark.parametrize(
