@@ -54,10 +54,12 @@ from acl_cy.functions.concatenate import (
 from acl_cy.functions.gather import CLGather, NEGather
 from acl_cy.functions.images import (
     CLCropResize,
+    CLMaxUnpoolingLayer,
     CLPooling3dLayer,
     CLPoolingLayer,
     CLScale,
     NECropResize,
+    NEMaxUnpoolingLayer,
     NEPooling3dLayer,
     NEPoolingLayer,
     NEScale,
@@ -250,6 +252,7 @@ __all__ = [
     "CLLogicalAnd",
     "CLLogicalNot",
     "CLLogicalOr",
+    "CLMaxUnpoolingLayer",
     "CLMeanStdDevNormalizationLayer",
     "CLNegLayer",
     "CLNormalizationLayer",
@@ -337,6 +340,7 @@ __all__ = [
     "NELogicalAnd",
     "NELogicalNot",
     "NELogicalOr",
+    "NEMaxUnpoolingLayer",
     "NEMeanStdDevNormalizationLayer",
     "NENegLayer",
     "NENormalizationLayer",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from acl_cy._native.operators.pool import PoolLowering
+from acl_cy._native.operators.pool import PoolLowering, UnpoolLowering
 from acl_cy._native.operators.resize import CropAndResizeLowering, ResizeLowering
 from acl_cy.cl import CLTensor
 from acl_cy.core import (
@@ -156,6 +156,19 @@ class Pooling3dLayer(Signature[T]):
         )
 
 
+@dataclass(eq=False)
+class MaxUnpoolingLayer(Signature[T]):
+    input: T
+    indices: T
+    output: T
+    pool_info: PoolingLayerInfo
+
+    def lowering(self) -> UnpoolLowering:
+        info = _require(self.pool_info, PoolingLayerInfo, "unpooling: pool_info")
+        layout = _layout("unpooling", self.input, _IMAGES, info.data_layout)
+        return UnpoolLowering("unpooling", 2, layout, _windows(info), None)
+
+
 class NEScale(INEFunction):
     """Resize images to the output's shape, as `acl_cy.resize` does.
 
@@ -245,3 +258,20 @@ class CLPooling3dLayer(ICLFunction):
 
     configure = Configure(Pooling3dLayer[CLTensor])
     validate = Validate(Pooling3dLayer[ITensorInfo])
+
+
+class NEMaxUnpoolingLayer(INEFunction):
+    """Put the maxima that NEPoolingLayer found back in their places, among zeros.
+
+    ``configure(input, indices, output, pool_info)``. An output that has a shape keeps it.
+    """
+
+    configure = Configure(MaxUnpoolingLayer[Tensor])
+    validate = Validate(MaxUnpoolingLayer[ITensorInfo])
+
+
+class CLMaxUnpoolingLayer(ICLFunction):
+    """NEMaxUnpoolingLayer on an OpenCL device."""
+
+    configure = Configure(MaxUnpoolingLayer[CLTensor])
+    validate = Validate(MaxUnpoolingLayer[ITensorInfo])

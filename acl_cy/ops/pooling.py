@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from acl_cy._enums import DataType
 from acl_cy._native.bindings.apply import apply
-from acl_cy._native.operators.pool import PoolLowering
+from acl_cy._native.operators.pool import PoolLowering, UnpoolLowering
 from acl_cy.ops.operands import Integers, Operand
 
 Padding: TypeAlias = "Integers | Sequence[Integers]"
@@ -209,6 +209,62 @@ def global_max_pool(x: Operand, *, layout: str | None = None, out: Any = None) -
     array([[6.]])
     """
     return apply(PoolLowering("global_max_pool", "max", _spatial(layout), layout, None), out, x)
+
+
+def max_unpool2d(
+    x: Operand,
+    indices: Operand,
+    kernel: Integers,
+    stride: Integers | None = None,
+    padding: Padding = 0,
+    output_size: Integers | None = None,
+    *,
+    layout: str | None = None,
+    out: Any = None,
+) -> Any:
+    """Zeros, with the maxima that `max_pool2d` found put back in their places.
+
+    Parameters
+    ----------
+    x, indices : array_like
+        What `max_pool2d` returned. An index outside its plane raises IndexError.
+    kernel, stride, padding, layout
+        As they were given to `max_pool2d`.
+    output_size : (int, int), optional
+        The result's height and width; by default, the least that pools to those of `x`.
+    out : array, optional
+        Receives the result, and must have its shape and type.
+
+    Examples
+    --------
+    >>> max_unpool2d([[5.0, 8]], [[1, 6]], 2)
+    array([[0., 5., 0., 0.],
+           [0., 0., 8., 0.]])
+    """
+    windows = kernel, stride, padding, 1, False
+    return apply(UnpoolLowering("max_unpool2d", 2, layout, windows, output_size), out, x, indices)
+
+
+def max_unpool3d(
+    x: Operand,
+    indices: Operand,
+    kernel: Integers,
+    stride: Integers | None = None,
+    padding: Padding = 0,
+    output_size: Integers | None = None,
+    *,
+    layout: str | None = None,
+    out: Any = None,
+) -> Any:
+    """`max_unpool2d` over depth, height and width.
+
+    Examples
+    --------
+    >>> max_unpool3d([[[5.0]]], [[[1]]], (2, 1, 1)).ravel()
+    array([0., 5.])
+    """
+    windows = kernel, stride, padding, 1, False
+    return apply(UnpoolLowering("max_unpool3d", 3, layout, windows, output_size), out, x, indices)
 
 
 def _spatial(layout: object) -> int:

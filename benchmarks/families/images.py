@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.problem import Array, Case, Problem, Shapes, Spelling
+from benchmarks.problem import Array, Case, Problem, Shapes, Spelling, Spellings
 
 Image = NDArray[Any]
 Images = tuple[Array, str]  # An input and its layout.
-BY_NUMPY = "from benchmarks.families.images import numpy_pool, numpy_resize"
+BY_NUMPY = "from benchmarks.families.images import numpy_crops, numpy_pool, numpy_resize"
 OPENCV_MODES = {"nearest": "NEAREST", "bilinear": "LINEAR", "bicubic": "CUBIC", "area": "AREA"}
 ONNX_MODES = {"nearest": "nearest", "bilinear": "linear", "bicubic": "cubic"}
 ONNX_POOLS = {"max": "MaxPool", "avg": "AveragePool", "l2": "LpPool"}
@@ -44,6 +44,15 @@ def numpy_resize(x: Image, size: tuple[int, int], axis: int, mode: str, antialia
         y = y.clip(0, 255) if antialias and x.dtype == np.uint8 else y
     is_rounded = x.dtype == np.uint8 and mode != "nearest"
     return (np.rint(y).clip(0, 255) if is_rounded else y).astype(x.dtype, copy=False)
+
+
+def numpy_crops(x: Image, size: tuple[int, int]) -> Image:
+    y = x.astype(np.float32)
+    for d in (1, 2):
+        whole, part = np.divmod(np.linspace(0, x.shape[d] - 1, size[d - 1]), 1)
+        low, high = (y.take(whole.astype(int) + i, d, mode="clip") for i in range(2))
+        y = low + (high - low) * part.astype(np.float32).reshape(-1, *[1] * (3 - d))
+    return y
 
 
 def numpy_pool(x: Image, kind: str, axes: tuple[int, ...], k: int, stride: int, pad: int) -> Image:
@@ -190,20 +199,72 @@ def global_average(images: Images) -> Problem:
     return Problem({"x": x}, x.outline.nbytes, call, peers, atol=tolerance(x, False))
 
 
+def max_indices(images: Images) -> Problem:
+    """The places of the maxima of 2x2 windows, in NHWC."""
+    x, layout = images
+    n, height, width, c = x.shape
+    h, w = height // 2, width // 2
+    windows = f"x[:, :{2 * h}, :{2 * w}].reshape{n, h, 2, w, 2, c}.transpose(0, 1, 3, 5, 2, 4)"
+    corners = f"np.add.outer({2 * width} * np.arange({h}), 2 * np.arange({w}))[..., None]"
+    by_numpy = f"np.take({[0, 1, width, width + 1]}, {windows}.reshape{n, h, w, c, 4}.argmax(-1))"
+    peers: Spellings = {
+        "numpy": [Spelling(f"{by_numpy} + corners", f"corners = {corners}")],
+        "torch": [on_torch(layout, "F.max_pool2d(t, 2, return_indices=True)[1]")],
+    }
+    traffic = x.outline.nbytes + n * h * w * c * (x.outline.itemsize + 8)
+    return Problem({"x": x}, traffic, "acl.max_pool2d(x, 2, return_indices=True)[1]", peers)
+
+
+def unpool(images: Images) -> Problem:
+    """NCHW maxima of 2x2 windows, at the windows' corners."""
+    x, layout = images
+    n, c, h, w = x.shape
+    corners = tuple(4 * w * row + 2 * column for row in range(h) for column in range(w))
+    zeros = f"y = np.zeros({n, c, 4 * h * w}, x.dtype)"
+    put = f"np.put_along_axis(y, indices.reshape{n, c, -1}, x.reshape{n, c, -1}, 2)"
+    peers: Spellings = {
+        "numpy": [Spelling(f"{zeros}; {put}", result=f"y.reshape{n, c, 2 * h, 2 * w}")],
+        "torch": ["torch.nn.functional.max_unpool2d(x, indices, 2)"],
+    }
+    inputs = {"x": x, "indices": Array(x.shape, "int64", listed=corners)}
+    call = f"acl.max_unpool2d(x, indices, 2, layout='{layout}')"
+    return Problem(inputs, 5 * x.outline.nbytes + 8 * x.outline.size, call, peers)
+
+
+def crops(images: Images) -> Problem:
+    """Each whole NHWC image at 0.6 of its size, so that peers can spell it as a resize."""
+    x, layout = images
+    n, height, width, c = x.shape
+    size = max(height * 3 // 5, 2), max(width * 3 // 5, 2)
+    interpolate = f"F.interpolate(t.float(), {size}, mode='bilinear', align_corners=True)"
+    peers: Spellings = {
+        "numpy": [Spelling(f"numpy_crops(x, {size})", BY_NUMPY)],
+        "torch": [on_torch(layout, interpolate)],
+    }
+    inputs = {
+        "x": x,
+        "boxes": Array((n, 4), "float32", listed=(0, 0, 1, 1)),
+        "indices": Array((n,), "int32", listed=tuple(range(n))),
+    }
+    call = f"acl.crop_and_resize(x, boxes, indices, {size})"
+    return Problem(inputs, x.outline.nbytes + 4 * n * math.prod(size) * c, call, peers, atol=0.25)
+
+
 # fmt: off
 CASES = [
-    Case("u8 RGB bilinear to 2/3",
+    Case("u8 RGB bilinear by 0.67",
          lambda s: resize(image(s, "HWC", 3, "uint8"), 2 / 3, "bilinear")),
-    Case("u8 RGB bilinear to 1/5", lambda s: resize(image(s, "HWC", 3, "uint8"), 0.21, "bilinear")),
+    Case("u8 RGB bilinear by 0.21",
+         lambda s: resize(image(s, "HWC", 3, "uint8"), 0.21, "bilinear")),
     Case("u8 grey bilinear by 2", lambda s: resize(image(s, "HW", 1, "uint8"), 2, "bilinear")),
     Case("u8 RGB nearest by 2", lambda s: resize(image(s, "HWC", 3, "uint8"), 2, "nearest")),
     Case("u8 RGB bicubic by 1.5", lambda s: resize(image(s, "HWC", 3, "uint8"), 1.5, "bicubic")),
-    Case("u8 RGB area to 1/3", lambda s: resize(image(s, "HWC", 3, "uint8", 3), 1 / 3, "area")),
+    Case("u8 RGB area by 0.33", lambda s: resize(image(s, "HWC", 3, "uint8", 3), 1 / 3, "area")),
     Case("u8 RGB antialiased bilinear",
          lambda s: resize(image(s, "NHWC", 3, "uint8"), 0.3, "bilinear", True)),
     Case("u8 RGB antialiased bicubic",
          lambda s: resize(image(s, "NHWC", 3, "uint8"), 0.3, "bicubic", True)),
-    Case("f32 RGB bilinear to 2/3",
+    Case("f32 RGB bilinear by 0.67",
          lambda s: resize(image(s, "HWC", 3, "float32"), 2 / 3, "bilinear")),
     Case("f32 NCHW bilinear by 2",
          lambda s: resize(features(s, "NCHW", 40, 64, "float32"), 2, "bilinear")),
@@ -211,21 +272,26 @@ CASES = [
          lambda s: resize(features(s, "NCHW", 40, 64, "float32"), 2, "nearest")),
     Case("f16 NHWC bilinear by 2",
          lambda s: resize(features(s, "NHWC", 32, 64, "float16"), 2, "bilinear")),
-    Case("f32 NHWC max 3/2",
+    Case("f32 NHWC max 3 step 2",
          lambda s: pool(features(s, "NHWC", 56, 64, "float32"), "max", 3, 2, 1)),
-    Case("f32 NCHW max 3/2",
+    Case("f32 NCHW max 3 step 2",
          lambda s: pool(features(s, "NCHW", 112, 64, "float32"), "max", 3, 2, 1)),
-    Case("f32 NCHW max 2/2, small maps",
+    Case("f32 NCHW max 2 step 2, small maps",
          lambda s: pool(features(s, "NCHW", 28, 128, "float32"), "max", 2, 2)),
-    Case("u8 NHWC max 3/2", lambda s: pool(features(s, "NHWC", 56, 64, "uint8"), "max", 3, 2, 1)),
-    Case("f16 NHWC average 2/2",
+    Case("u8 NHWC max 3 step 2",
+         lambda s: pool(features(s, "NHWC", 56, 64, "uint8"), "max", 3, 2, 1)),
+    Case("f16 NHWC average 2 step 2",
          lambda s: pool(features(s, "NHWC", 28, 128, "float16"), "avg", 2, 2)),
-    Case("f32 NCHW average 3/1",
+    Case("f32 NCHW average 3 step 1",
          lambda s: pool(features(s, "NCHW", 35, 192, "float32"), "avg", 3, 1, 1)),
-    Case("f32 NHWC L2 2/2, RGB", lambda s: pool(image(s, "NHWC", 3, "float32"), "l2", 2, 2)),
-    Case("f32 NDHWC max 2/2", lambda s: pool(image(s, "NDHWC", 16, "float32"), "max", 2, 2)),
+    Case("f32 NHWC L2 2 step 2, RGB", lambda s: pool(image(s, "NHWC", 3, "float32"), "l2", 2, 2)),
+    Case("f32 NDHWC max 2 step 2", lambda s: pool(image(s, "NDHWC", 16, "float32"), "max", 2, 2)),
     Case("f32 NCHW global average",
          lambda s: global_average(features(s, "NCHW", 7, 512, "float32"))),
     Case("f16 NHWC global average",
          lambda s: global_average(features(s, "NHWC", 7, 512, "float16"))),
+    Case("f32 NHWC max with indices",
+         lambda s: max_indices(features(s, "NHWC", 56, 64, "float32"))),
+    Case("f32 NCHW unpool", lambda s: unpool(features(s, "NCHW", 28, 64, "float32"))),
+    Case("u8 RGB crop and resize", lambda s: crops(features(s, "NHWC", 200, 3, "uint8"))),
 ]

@@ -123,6 +123,7 @@ def test_global_pooling(on):
     assert_identical(result, np.float32([[[5.5]], [[17.5]]]))
 
 
+@pytest.mark.slow_on_opencl
 @pytest.mark.parametrize(
     ("pool_type", "output", "expected"),
     [
@@ -148,6 +149,13 @@ def test_pooling_with_indices(on, rng):
     run(on.PoolingLayer(), [dst, indices], on.put(x), dst, info, indices)
     assert_identical(dst.numpy(), acl.max_pool2d(x, 2))
     assert_identical(indices.numpy(), images.pool("argmax", x, 2).astype(np.uint32))
+
+
+def test_unpooling_fills_with_a_real_zero(on):
+    src = on.put(np.uint8([[20, 30]]), DataType.QASYMM8, QuantizationInfo(0.5, 7))
+    dst, info = on.Tensor(), PoolingLayerInfo(pool_size=2, pad_stride_info=PadStrideInfo(2, 2))
+    result = run(on.MaxUnpoolingLayer(), [dst], src, on.put(np.uint32([[1, 6]])), dst, info)
+    assert_identical(result, np.uint8([[7, 20, 7, 7], [7, 7, 30, 7]]))
 
 
 def test_pooling_3d(on, rng):

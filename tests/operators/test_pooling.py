@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import acl_cy as acl
@@ -42,7 +42,9 @@ def check_indices(ops, x, **options):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("windows", WINDOWS, ids=["2", "3", "uneven"])
+@pytest.mark.parametrize(
+    "windows", [WINDOWS[1], *(pytest.param(each, marks=wider) for each in WINDOWS[::2])]
+)
 def test_windows(ops, rng, kind, windows):
     x = random_image(rng, (2, 22, 37, 8), "float32")
     expected = getattr(acl, f"{kind}_pool2d")(x, **windows)
@@ -57,7 +59,9 @@ def test_types(ops, rng, kind, dtype, channels):
     check(ops, kind, random_image(rng, (2, 12, 41, channels), dtype), **WINDOWS[1])
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "kind", ["avg", *(pytest.param(kind, marks=wider) for kind in ("max", "l2"))]
+)
 def test_volumes(ops, rng, kind):
     x = random_image(rng, (2, 7, 8, 19, 3), "float32")
     windows = {"kernel": (3, 2, 3), "stride": 2, "padding": (1, 0, 1), "ceil_mode": True}
@@ -75,12 +79,13 @@ def problems(draw):
         shortest = max((kernel - 1) * dilation + 1 - sum(padding), dilation)
         length = draw(st.integers(shortest, max(shortest, longest)))
         axes.append((length, kernel, draw(st.integers(1, 3)), padding, dilation))
-    sides, *settings = zip(*axes, strict=True)
-    options = dict(zip(("kernel", "stride", "padding", "dilation"), settings, strict=True))
+    sides, *columns = zip(*axes, strict=True)
+    options = dict(zip(("kernel", "stride", "padding", "dilation"), columns, strict=True))
     shape = draw(st.integers(1, 2)), *sides, draw(st.sampled_from([1, 3, 9, 70]))
     return shape, options | {"ceil_mode": draw(st.booleans())}
 
 
+@settings(max_examples=80)
 @given(
     problem=problems(),
     kind=st.sampled_from([*KINDS, "argmax"]),
@@ -204,6 +209,50 @@ def test_agrees_with_torch(rng, windows, ceil_mode):
         expected = functional.avg_pool2d(torch.from_numpy(x), *windows, ceil_mode, counts)
         actual = acl.avg_pool2d(x, *windows, ceil_mode, counts, layout="NCHW")
         assert_identical(actual, expected.numpy())
+
+
+def unpooled(x, indices):
+    """`x`, with zeros wherever `indices` do not point."""
+    pixels = x.reshape(x.shape[0], -1, x.shape[-1])
+    kept = np.zeros(pixels.shape, bool)
+    np.put_along_axis(kept, indices.reshape(x.shape[0], -1, x.shape[-1]), True, 1)
+    return np.where(kept, pixels, 0).reshape(x.shape)
+
+
+@wider
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("channels", [1, 5])
+def test_unpooling(ops, rng, layout, channels):
+    x = random_image(rng, (2, 9, 14, channels), "float32")
+    values, indices = acl.max_pool2d(x, 3, 2, 1, return_indices=True)
+    expected, arguments = unpooled(x, indices), (3, 2, 1, (9, 14))
+    given = layout.holding(values), layout.holding(indices)
+    assert_computes(lambda out: ops.max_unpool2d(*given, *arguments, out=out), expected)
+    planar = [np.moveaxis(each, 3, 1).copy() for each in (values, indices)]
+    assert_computes(
+        lambda out: ops.max_unpool2d(*planar, *arguments, layout="NCHW", out=out),
+        np.moveaxis(expected, 3, 1),
+        layout,
+    )
+
+
+@pytest.mark.parametrize("batch", [0, 2])
+def test_unpooling_volumes(ops, rng, batch):
+    x = random_image(rng, (2, 4, 6, 8, 3), "float32")
+    values, indices = acl.max_pool3d(x, 2, return_indices=True)
+    result = ops.max_unpool3d(values[:batch], indices[:batch], 2)
+    assert_identical(result, unpooled(x, indices)[:batch])
+
+
+def test_unpooling_refuses_bad_indices(ops):
+    with pytest.raises(IndexError, match=r"^max_unpool2d: .*\b8\b"):
+        ops.max_unpool2d(np.float32([[1, 2]]), np.array([[0, 8]]), 2)
+    out = np.ones((2, 4), np.float32)
+    with pytest.raises(IndexError):
+        acl.max_unpool2d(np.float32([[1, 2]]), [[0, 8]], 2, out=out)
+    assert out.all()
+    with pytest.raises(ValueError, match="they must be equal"):
+        acl.max_unpool2d([[1.0, 2]], [[0]], 2)
 
 
 IMAGE = np.zeros((4, 6, 3), np.float32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import acl_cy as acl
@@ -32,6 +32,16 @@ def test_modes(ops, rng, mode, size):
     assert_identical(check(ops, x, size, mode), acl.resize(x, size, mode))
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("size", [(13, 65), (50, 100), (70, 199)])
+@pytest.mark.parametrize("coordinates", ["half_pixel", "asymmetric"])
+def test_shrunk_bytes_are_rounded_floats(rng, channels, size, coordinates):
+    for side in ("start", "end"):
+        x = fenced(random_image(rng, (2, 50, 200, channels), "uint8"), side)
+        floats = acl.resize(x.astype(np.float32), size, coordinates=coordinates)
+        assert_identical(acl.resize(x, size, coordinates=coordinates), np.rint(floats).astype("u1"))
+
+
 @wider
 @pytest.mark.parametrize("dtype", TYPES, ids=str)
 @pytest.mark.parametrize("channels", [1, 4, 35])
@@ -40,6 +50,7 @@ def test_types(ops, rng, dtype, channels):
     assert_identical(check(ops, x, (37, 29), "bicubic"), acl.resize(x, (37, 29), "bicubic"))
 
 
+@wider
 @pytest.mark.parametrize("coordinates", COORDINATES)
 @pytest.mark.parametrize("size", [(1, 9), (8, 1), (4, 3), (16, 12), (15, 11)])
 def test_coordinates_and_edges(ops, rng, coordinates, size):
@@ -52,6 +63,7 @@ def test_coordinates_and_edges(ops, rng, coordinates, size):
         check(ops, x, size, "bicubic", cubic_coefficient=-0.6, **options)
 
 
+@settings(max_examples=50)
 @given(
     shape=st.tuples(*(st.integers(1, n) for n in (3, 70, 150)), st.sampled_from([1, 2, 3, 9, 40])),
     size=st.tuples(st.integers(1, 80), st.integers(1, 160)),
@@ -71,6 +83,7 @@ def test_any_shape_stays_inside_its_arrays(shape, size, mode, antialias, dtype, 
     assert_identical(result, expected.transpose(0, 3, 1, 2))
 
 
+@wider
 @pytest.mark.parametrize("layout", [None, "NCHW", "CHW", "HWC", "HW", "NHW", "WHC"])
 def test_axes(ops, rng, layout):
     letters = layout or "HWC"
@@ -94,6 +107,7 @@ def test_strides(ops, rng, layout, mode, channels):
     assert_computes(lambda out: ops.resize(x, (41, 35), mode, out=out), expected, layout)
 
 
+@wider
 def test_broadcast_input_and_overlapping_output(ops, rng):
     row = random_image(rng, (1, 40, 1), "float32")
     x = np.broadcast_to(row, (30, 40, 3))
@@ -119,6 +133,7 @@ def test_one_pixel(ops, coordinates, expected):
     assert_identical(result, np.float32([[expected]]))
 
 
+@wider
 def test_infinity_reaches_only_the_pixels_that_weigh_it(ops):
     x = np.float32([[1, np.inf, -0.0], [2, 3, np.nan]])
     for mode in MODES:
@@ -147,7 +162,16 @@ def test_threads_change_nothing(rng, mode):
 
 
 @pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
-@pytest.mark.parametrize("size", [(97, 224), (300, 450), (600, 1300), (700, 900), (100, 900)])
+@pytest.mark.parametrize(
+    "size",
+    [
+        (97, 224),
+        *(
+            pytest.param(each, marks=wider)
+            for each in [(300, 450), (600, 1300), (700, 1000), (100, 900)]
+        ),
+    ],
+)
 def test_antialias_is_within_one_level_of_pillow(ops, rng, mode, size):
     image = pytest.importorskip("PIL.Image")
     x = random_image(rng, (600, 900, 3), "uint8")

@@ -14,3 +14,14 @@ class PoolLowering(Lowering):
         counts_padding: bool = ...,
         index_type: int = ...,
     ) -> PoolLowering: ...
+
+@final
+class UnpoolLowering(Lowering):
+    def __new__(
+        cls,
+        name: str,
+        spatial: int,
+        layout: str | None,
+        windows: tuple[object, object, object, object, bool] | None,
+        size: object,
+    ) -> UnpoolLowering: ...

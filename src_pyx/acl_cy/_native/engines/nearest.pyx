@@ -61,7 +61,7 @@ cdef inline void pick_row(const Job* job, char* dst, const char* src) noexcept n
                              rest, job.pixel, False, 1, 0, 0)
     cdef Indices picks = Indices(<const char*>taps_of(images, X, job.shuffled), 4, rest, rest,
                                  images.stencil.axes[<int>X].length)
-    shuffle_row(dst, src, job.shuffles, job.shuffle_count)
+    shuffle_row(dst, src, job.shuffles, job.shuffle_count, images.src.y)
     if rest:
         gather_items(&items, &picks)
 

@@ -14,7 +14,7 @@ from acl_cy._native.core.types cimport *
 from acl_cy._native.engines.image cimport *
 from acl_cy._native.engines.tile cimport Grid, move_tile, transfer_tile
 from acl_cy._native.engines.worker cimport Worker, start_worker
-from acl_cy._native.kernels.move cimport LINE, VECTOR_BYTES
+from acl_cy._native.kernels.move cimport LINE, VECTOR_BYTES, prefetch_bytes
 from acl_cy._native.kernels.stencil cimport *
 from acl_cy._native.plan.plan cimport Span
 from acl_cy._native.plan.program cimport CONVERT, Program
@@ -22,11 +22,11 @@ from acl_cy._native.plan.stencil cimport *
 from acl_cy._native.runtime.scheduler cimport parallel_for, thread_budget
 
 cdef enum:
-    TILE_BYTES = 24 << 10      # Of working values, before the second pass or after it.
+    TILE_BYTES = 40 << 10      # Of working values, before the second pass or after it.
     LARGEST_TILE = 256 << 10   # For windows that overlap widely.
     STAGE_BYTES = 16 << 10
     STAGED_ROWS = 8
-    FEWEST_BANDED_ROWS = 4
+    FEWEST_BANDED_ROWS = 6
     TASK_NANOSECONDS = 8000
     WIDEST_BAND = 64
 
@@ -190,6 +190,14 @@ cdef inline void set_divisors(const Job* job, char* divisors, const Run* runs,
             (<double*>divisors)[lane] = divisor
 
 
+cdef inline void prefetch_outputs(const Job* job, const Tile* tile, const Run* run) noexcept nogil:
+    """A transpose writes to more rows at once than the processor can follow."""
+    cdef const Image* dst = &job.images.dst
+    cdef int64_t row
+    for row in range(run.count):
+        prefetch_bytes(run.dst + row * dst.y + tile.x * dst.x, tile.width * dst.x)
+
+
 cdef void fold_tile(const Job* job, const Tile* tile, const Run* runs, int count,
                     const char* divisors) noexcept nogil:
     cdef const Images* images = &job.images
@@ -202,6 +210,8 @@ cdef void fold_tile(const Job* job, const Tile* tile, const Run* runs, int count
     for i in range(count):
         fold_down(job, tile, lines + rows * job.line_pitch, &runs[i])
         rows += runs[i].count
+        if job.band > 1 and job.tiles > 1 and 0 < images.dst.x <= images.channels * images.dst.size:
+            prefetch_outputs(job, tile, &runs[i])
     if job.band > 1:  # Leftovers in idle lanes might be subnormal, and slow.
         memset(lines + rows * job.line_pitch, 0, (job.band - rows) * job.line_pitch)
         move_tile(&columns, &turned, job.band,

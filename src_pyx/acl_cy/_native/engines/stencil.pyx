@@ -7,6 +7,7 @@ from libc.string cimport memcpy
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport element_count
 from acl_cy._native.engines.nearest cimport run_nearest
+from acl_cy._native.engines.pairs cimport run_pairs
 from acl_cy._native.engines.separable cimport run_separable
 from acl_cy._native.engines.tile cimport Grid, transfer_tile
 from acl_cy._native.engines.worker cimport Worker, start_worker
@@ -118,6 +119,9 @@ cdef StatusCode run_stencil(const char* name, const Step* step, int max_threads,
     cdef Fold fold = (<const Stencil*>step.parameters).fold
     if fold == NEAREST:
         run_nearest(step, max_threads)
-    elif not (run_crops(step, max_threads) if fold == CROP else run_separable(step, max_threads)):
-        return fail(status, NO_MEMORY, "%s: no memory for scratch rows", name)
-    return OK
+        return OK
+    if fold == BLEND and run_pairs(step, max_threads):
+        return OK
+    if run_crops(step, max_threads) if fold == CROP else run_separable(step, max_threads):
+        return OK
+    return fail(status, NO_MEMORY, "%s: no memory for scratch rows", name)

@@ -5,8 +5,8 @@ from acl_cy._native.plan.stencil cimport Fold
 cdef struct Folding:
     # Output row i folds the source rows that entry i of a table names, column by column.
     Fold fold
-    DataType source   # Values are folded in the working type. Unless that is F32, all three types
-    DataType working  # are the same.
+    DataType source   # If values are folded in F32, either the source or the target may have
+    DataType working  # another type.
     DataType target
     const char* table
     int64_t table_pitch
@@ -42,6 +42,16 @@ cdef struct Shuffle:
     int32_t src
 
 
+cdef struct Pairs:
+    # The four taps of each byte of an output row. In two rows, a left one and then a right one.
+    const char* upper
+    const char* lower
+    float top, bottom  # The weights, none of them negative.
+    const float* left
+    const float* right
+    int64_t width  # A vector of bytes at least.
+
+
 cdef int BAND  # The columns that are folded together.
 
 cdef bint can_convert(DataType type) noexcept nogil
@@ -49,4 +59,5 @@ cdef void fold_rows(char* dst, const char* src, const Folding* folding) noexcept
 cdef void challenge(const Contest* contest, const char* row, int32_t place,
                     bint is_first) noexcept nogil
 cdef void shuffle_row(char* dst, const char* src, const Shuffle* shuffles,
-                      int64_t count) noexcept nogil
+                      int64_t count, int64_t ahead) noexcept nogil
+cdef void blend_pairs(char* dst, const Pairs* pairs) noexcept nogil

@@ -121,16 +121,8 @@ cdef inline void store(char* dst, int64_t at, DataType type, Vector* v, int vect
     elif type == F32:
         for i in range(vectors):
             simd_store_f32(dst + 4 * at + i * SIMD_BYTES, v[i])
-    elif type == U8:
-        store_narrow(dst + at, U8, v, vectors)
-    elif type == F16:
-        store_narrow(dst + 2 * at, F16, v, vectors)
-    elif type == S8:
-        store_narrow(dst + at, S8, v, vectors)
-    elif type == U16:
-        store_narrow(dst + 2 * at, U16, v, vectors)
     else:
-        store_narrow(dst + 2 * at, S16, v, vectors)
+        store_narrow(dst + at * bytes_in(type), type, v, vectors)
 
 
 cdef inline void divide(Vector* v, int vectors, const Folding* folding, int64_t at,
@@ -146,35 +138,38 @@ cdef inline void divide(Vector* v, int vectors, const Folding* folding, int64_t 
             v[i] = simd_sqrt_f64(v[i]) if folding.roots else v[i]
 
 
-cdef inline void fold_tap(Fold fold, Vector* folded, int vectors, DataType source, const char* src,
-                          const Taps* taps, int64_t tap, int64_t ahead) noexcept nogil:
+cdef inline void fold_taps(Fold fold, Vector* folded, int vectors, DataType source, const char* src,
+                           const Taps* taps, int64_t count, const Folding* folding) noexcept nogil:
     cdef int i, step = lanes_in(folded[0]) * bytes_in(source)
+    cdef int64_t tap
     cdef Vector value
-    for i in range((vectors * step + 63) // 64):
-        simd_prefetch(src + ahead + 64 * i)
-    for i in range(vectors):
-        value = load(folded[0], source, src + i * step)
-        if Vector is vbytes or fold == LARGEST:
-            folded[i] = larger(folded[i], value)
-        elif Vector is vf32 and fold == BLEND:
-            folded[i] += value * (<const float*>(taps + 1))[tap]
-        elif Vector is vf64 and fold == BLEND:
-            folded[i] += value * (<const double*>(taps + 1))[tap]
-        else:
-            folded[i] += value * value if fold == SQUARES else value
+    for tap in range(count):
+        for i in range((vectors * step + 63) // 64):
+            simd_prefetch(src + folding.ahead + 64 * i)
+        for i in range(vectors):
+            value = load(folded[0], source, src + i * step)
+            if Vector is vbytes or fold == LARGEST:
+                folded[i] = larger(folded[i], value)
+            elif Vector is vf32 and fold == BLEND:
+                folded[i] += value * (<const float*>(taps + 1))[tap]
+            elif Vector is vf64 and fold == BLEND:
+                folded[i] += value * (<const double*>(taps + 1))[tap]
+            else:
+                folded[i] += value * value if fold == SQUARES else value
+        src += folding.tap_pitch
 
 
-cdef inline void sweep(Fold fold, Vector kind, int vectors, DataType source, char* dst,
-                       const char* src, const Folding* folding) noexcept nogil:
+cdef inline void sweep(Fold fold, Vector kind, int vectors, DataType source, DataType target,
+                       char* dst, const char* src, const Folding* folding) noexcept nogil:
     """The last group of a row overlaps the one before it."""
     cdef Folding f = folding[0]
     cdef int64_t length = vectors * lanes_in(kind)
-    cdef int64_t last = f.width - length, row, at, tap, layer, count
-    cdef DataType target = f.target if lanes_in(kind) == SIMD_LANES else source
+    cdef int64_t last = f.width - length, row, at, layer, count
     cdef Vector folded[GROUP]
     cdef Vector start
     cdef const Taps* taps
     cdef const char* first
+    cdef const char* column
     cdef int i
     for row in range(f.count):
         taps = taps_at(f.table, f.table_pitch, row)
@@ -183,15 +178,15 @@ cdef inline void sweep(Fold fold, Vector kind, int vectors, DataType source, cha
         while True:
             for i in range(vectors):
                 folded[i] = start
-            if fold == BLEND and count == 2:
-                for tap in range(2):
-                    fold_tap(fold, &folded[0], vectors, source,
-                             first + at * bytes_in(source) + tap * f.tap_pitch, taps, tap, f.ahead)
+            column = first + at * bytes_in(source)
+            if count == 2 and (fold == BLEND or f.layers == 1):
+                fold_taps(fold, &folded[0], vectors, source, column, taps, 2, &f)
+            elif fold != BLEND and count == 3 and f.layers == 1:
+                fold_taps(fold, &folded[0], vectors, source, column, taps, 3, &f)
             else:
                 for layer in range(1 if fold == BLEND else f.layers):
-                    for tap in range(count):
-                        fold_tap(fold, &folded[0], vectors, source, first + at * bytes_in(source)
-                                 + layer * f.layer_pitch + tap * f.tap_pitch, taps, tap, f.ahead)
+                    fold_taps(fold, &folded[0], vectors, source, column + layer * f.layer_pitch,
+                              taps, count, &f)
             if fold == SUM and f.divisors:
                 divide(&folded[0], vectors, &f, at, taps.divisor)
             store(dst, at, target, &folded[0], vectors)
@@ -201,48 +196,57 @@ cdef inline void sweep(Fold fold, Vector kind, int vectors, DataType source, cha
         dst += f.dst_pitch
 
 
-cdef inline void sweep_any(Fold fold, Vector kind, DataType source, char* dst, const char* src,
-                           const Folding* folding) noexcept nogil:
+cdef inline void sweep_any(Fold fold, Vector kind, DataType source, DataType target, char* dst,
+                           const char* src, const Folding* folding) noexcept nogil:
     if folding.width >= GROUP * lanes_in(kind):
-        sweep(fold, kind, GROUP, source, dst, src, folding)
+        sweep(fold, kind, GROUP, source, target, dst, src, folding)
     else:
-        sweep(fold, kind, 1, source, dst, src, folding)
+        sweep(fold, kind, 1, source, target, dst, src, folding)
 
 
-cdef inline void fold_type(Vector kind, DataType source, char* dst, const char* src,
-                           const Folding* folding) noexcept nogil:
-    """Bytes have a LARGEST of their own."""
-    if Vector is vbytes or folding.fold == LARGEST and bytes_in(source) > 1:
-        sweep_any(LARGEST, kind, source, dst, src, folding)
+cdef inline void fold_types(Vector kind, DataType source, DataType target, char* dst,
+                            const char* src, const Folding* folding) noexcept nogil:
+    """Bytes have a LARGEST of their own, and squares are taken only in the first pass."""
+    cdef bint has_bytes = bytes_in(source) == 1 or bytes_in(target) == 1
+    if Vector is vbytes or folding.fold == LARGEST and not has_bytes:
+        sweep_any(LARGEST, kind, source, target, dst, src, folding)
     elif folding.fold == BLEND:
-        sweep_any(BLEND, kind, source, dst, src, folding)
-    elif folding.fold == SUM:
-        sweep_any(SUM, kind, source, dst, src, folding)
+        sweep_any(BLEND, kind, source, target, dst, src, folding)
+    elif folding.fold == SUM or bytes_in(target) < 4:
+        sweep_any(SUM, kind, source, target, dst, src, folding)
     else:
-        sweep(SQUARES, kind, 1, source, dst, src, folding)
+        sweep(SQUARES, kind, 1, source, target, dst, src, folding)
+
+
+cdef inline void fold_narrow(DataType type, char* dst, const char* src,
+                             const Folding* folding) noexcept nogil:
+    if folding.source == type:
+        fold_types(simd_splat_f32(0), type, F32, dst, src, folding)
+    else:
+        fold_types(simd_splat_f32(0), F32, type, dst, src, folding)
 
 
 cdef void fold_rows(char* dst, const char* src, const Folding* folding) noexcept nogil:
     """Only a SUM divides and takes roots."""
-    cdef vf32 floats = simd_splat_f32(0)
+    cdef DataType narrow = folding.target if folding.source == F32 else folding.source
     if folding.working == F64:
-        fold_type(simd_splat_f64(0), F64, dst, src, folding)
+        fold_types(simd_splat_f64(0), F64, F64, dst, src, folding)
     elif folding.working == U8:
-        fold_type(simd_splat_u64(0), U8, dst, src, folding)
+        fold_types(simd_splat_u64(0), U8, U8, dst, src, folding)
     elif folding.working == S8:
-        fold_type(simd_splat_u64(0), S8, dst, src, folding)
-    elif folding.source == F32:
-        fold_type(floats, F32, dst, src, folding)
-    elif folding.source == U8:
-        fold_type(floats, U8, dst, src, folding)
-    elif folding.source == S8:
-        fold_type(floats, S8, dst, src, folding)
-    elif folding.source == U16:
-        fold_type(floats, U16, dst, src, folding)
-    elif folding.source == S16:
-        fold_type(floats, S16, dst, src, folding)
+        fold_types(simd_splat_u64(0), S8, S8, dst, src, folding)
+    elif narrow == F32:
+        fold_types(simd_splat_f32(0), F32, F32, dst, src, folding)
+    elif narrow == U8:
+        fold_narrow(U8, dst, src, folding)
+    elif narrow == S8:
+        fold_narrow(S8, dst, src, folding)
+    elif narrow == U16:
+        fold_narrow(U16, dst, src, folding)
+    elif narrow == S16:
+        fold_narrow(S16, dst, src, folding)
     elif SIMD_HAS_F16:
-        fold_type(floats, F16, dst, src, folding)
+        fold_narrow(F16, dst, src, folding)
 
 
 cdef inline void challenge_pixels(Contest contest, int64_t channels, const Real* row, int32_t place,
@@ -283,8 +287,33 @@ cdef void challenge(const Contest* contest, const char* row, int32_t place,
 
 
 cdef void shuffle_row(char* dst, const char* src, const Shuffle* shuffles,
-                      int64_t count) noexcept nogil:
+                      int64_t count, int64_t ahead) noexcept nogil:
+    """It prefetches the row that is `ahead` bytes on."""
     cdef int64_t i
     for i in range(count):
+        simd_prefetch(src + ahead + shuffles[i].src)
         simd_store16(dst + shuffles[i].dst, simd_shuffle16(simd_load16(src + shuffles[i].src),
                                                            simd_load16(shuffles[i].picks)))
+
+
+cdef void blend_pairs(char* dst, const Pairs* given) noexcept nogil:
+    cdef Pairs pairs = given[0]
+    cdef int64_t last = pairs.width - SIMD_BYTES, start = 0, at
+    cdef vbytes levels[GROUP]
+    cdef vi32 upper, lower
+    cdef vf32 left, right
+    cdef int i
+    while True:
+        for i in range(GROUP):
+            at = start + i * SIMD_LANES
+            upper, lower = simd_load_u16(pairs.upper + 2 * at), simd_load_u16(pairs.lower + 2 * at)
+            left = (simd_i32_to_f32(upper & 255) * pairs.top
+                    + simd_i32_to_f32(lower & 255) * pairs.bottom)
+            right = (simd_i32_to_f32(upper >> 8) * pairs.top
+                     + simd_i32_to_f32(lower >> 8) * pairs.bottom)
+            levels[i] = <vbytes>simd_round_to_i32(left * simd_load_f32(pairs.left + at)
+                                                  + right * simd_load_f32(pairs.right + at))
+        simd_store(dst + start, simd_narrow4(levels[0], levels[1], levels[2], levels[3]))
+        if start == last:
+            break
+        start = min(start + SIMD_BYTES, last)

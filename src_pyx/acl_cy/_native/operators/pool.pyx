@@ -1,18 +1,24 @@
-"""Pooling."""
+"""Pooling, and putting maxima back."""
 
 cimport cython
 from libc.stdint cimport INT32_MAX
 
 cimport acl_cy._native.plan.reduce as reduce
 from acl_cy._native.core.data_type cimport is_float, is_quantized, size_of, storage_type
-from acl_cy._native.core.errors cimport fail, type_text
-from acl_cy._native.core.layout cimport ceil_div
+from acl_cy._native.core.errors cimport fail, shape_text, type_text
+from acl_cy._native.core.layout cimport (
+    ceil_div, element_count, is_configured, same_sizes, set_dense_strides,
+)
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.images cimport *
 from acl_cy._native.operators.lowering cimport Lowering
-from acl_cy._native.operators.rules cimport inherit_type, require_same_type, same_quantization
+from acl_cy._native.operators.rules cimport *
+from acl_cy._native.operators.scatter cimport Addressing, add_scatter
 from acl_cy._native.operators.sets cimport add_reduction, reduction_of
+from acl_cy._native.operators.views cimport add_copy, constant_view
+from acl_cy._native.plan.arena cimport take
 from acl_cy._native.plan.plan cimport *
+from acl_cy._native.plan.scatter cimport GUARD, REPLACE
 from acl_cy._native.plan.stencil cimport *
 
 
@@ -22,6 +28,7 @@ cdef enum Pooling:
 cdef dict POOLINGS = {"max": MAXIMUM, "avg": AVERAGE, "rms": ROOT_MEAN_SQUARE,
                       "l2": ROOT_SUM_SQUARE}
 cdef (const char*)[3] SIDES = [b"width", b"height", b"depth"]
+cdef dict NAMES = {}
 cdef tuple SINGLE_PIXELS = (1, 1, 0, 1, False)
 
 
@@ -33,6 +40,14 @@ cdef struct Windows:
     int64_t before[IMAGE_RANK]
     int64_t after[IMAGE_RANK]
     bint ceil_mode
+
+
+cdef const char* lasting_name(str name) except NULL:
+    """A device may report a bad index long after the operator has gone."""
+    if name not in NAMES:
+        NAMES[name] = name.encode()
+    cdef bytes encoded = NAMES[name]
+    return encoded
 
 
 cdef int read_windows(Windows* windows, str name, int spatial, tuple arguments) except -1:
@@ -84,7 +99,6 @@ cdef class PoolLowering(Lowering):
     An `index_type` asks for the maxima's places too.
     """
 
-    cdef bytes title
     cdef Pooling pooling
     cdef ImageLayout layout
     cdef Windows windows
@@ -93,8 +107,7 @@ cdef class PoolLowering(Lowering):
 
     def __cinit__(self, str name not None, str pooling, int spatial, layout, tuple windows,
                   bint counts_padding=False, int index_type=UNKNOWN):
-        self.title = name.encode()
-        self.declare(self.title, ("x",), 2 if index_type else 1)
+        self.declare(lasting_name(name), ("x",), 2 if index_type else 1)
         self.pooling, self.counts_padding = POOLINGS[pooling], counts_padding
         self.index_type, self.is_global = <DataType>index_type, windows is None
         read_layout(&self.layout, name, layout, spatial)
@@ -213,3 +226,112 @@ cdef bint add_reduction_for(Plan* plan, Pooling pooling, const TensorInfo* src,
         reduction_of(step).divisor *= src.shape.sizes[d]
         step.dst.strides.bytes[d] = 0
     return True
+
+
+@cython.final
+cdef class UnpoolLowering(Lowering):
+    """The result's `size` is by default the output's, or else the least that pools to the input."""
+
+    cdef ImageLayout layout
+    cdef Windows windows
+    cdef int64_t sizes[IMAGE_RANK]
+
+    def __cinit__(self, str name not None, int spatial, layout, tuple windows, size):
+        self.declare(lasting_name(name), ("x", "indices"))
+        read_layout(&self.layout, name, layout, spatial)
+        read_windows(&self.windows, name, spatial, windows or SINGLE_PIXELS)
+        if size is not None:
+            read_lengths(self.sizes, size, name, "output_size", spatial)
+
+    cdef StatusCode settle(self, TensorInfo* images, TensorInfo* infos,
+                           Status* status) noexcept nogil:
+        """Check the three operands, and view each as an image."""
+        cdef const char* name = self.name
+        cdef const Windows* windows = &self.windows
+        cdef ImageLayout layout = self.layout
+        cdef int d
+        if (input_image(name, images, &layout, infos, status)
+                or require_indices(name, &infos[1], status)):
+            return status.code
+        if not same_sizes(&infos[0].shape, &infos[1].shape):
+            return fail(status, BAD_VALUE, "%s: the input has shape %s and indices have shape %s; "
+                        "they must be equal", name, shape_text(status, &infos[0].shape).chars,
+                        shape_text(status, &infos[1].shape).chars)
+        view_as_image(&images[1], &infos[1], &layout)
+        view_as_image(&images[2], &infos[2], &layout)
+        cdef TensorShape shape = images.shape
+        for d in range(X, Z + 1):
+            shape.sizes[d] = ((shape.sizes[d] - 1) * windows.stride[d] + extent_of(windows, d)
+                              - windows.before[d] - windows.after[d])
+            if self.sizes[d] or is_configured(&infos[2]) and not status.numpy_order:
+                shape.sizes[d] = self.sizes[d] or images[2].shape.sizes[d]
+            if not 1 <= shape.sizes[d] <= LONGEST_SIDE:
+                return fail(status, BAD_VALUE, "%s: the result's %s would be %lld; it must be from "
+                            "1 to %d", name, SIDES[d - X], <long long>shape.sizes[d], LONGEST_SIDE)
+        inherit_type(&infos[2], infos)
+        return (require_same_type(name, "the input", infos, &infos[2], status)
+                or require_same_quantization(name, infos, &infos[2], status)
+                or output_image(name, &images[2], &layout, &infos[2], shape.sizes, infos.shape.rank,
+                                status))
+
+    cdef StatusCode lower(self, TensorInfo* infos, Plan* plan, Status* status) noexcept nogil:
+        """A scatter into zeros. It goes through the workspace unless it can fill the output."""
+        cdef bint is_given = is_configured(&infos[2])
+        cdef TensorInfo images[3]
+        cdef TensorInfo zeros
+        cdef Addressing at
+        cdef int slot = ACL_DST, d
+        if self.settle(images, infos, status):
+            return status.code
+        if element_count(&images.shape) == 0:
+            return add_copy(plan, ACL_DST, &images[2], ACL_DST, &images[2], status)
+        cdef TensorInfo table = images[2]
+        if table.byte_swapped != images.byte_swapped or pixel_stride(&table) == 0:
+            slot, table.offset, table.byte_swapped = WORKSPACE, 0, images.byte_swapped
+            set_dense_strides(&table.strides, &table.shape, table.element_size)
+            plan.workspace_bytes = element_count(&table.shape) * table.element_size
+        cdef TensorInfo planes = table
+        at.shape, at.indices = images.shape, images[1].strides
+        at.scatter.depth, at.scatter.pitch = 1, 0
+        at.scatter.limits[0], at.scatter.strides[0] = 1, pixel_stride(&table)
+        for d in range(X, Z + 1):
+            at.scatter.limits[0] *= table.shape.sizes[d]
+            planes.strides.bytes[d] = 0
+        if self.layout.rank and self.layout.dims[<int>CHANNEL] > self.layout.dims[<int>X]:
+            put_planes_first(&at, &planes, images)
+
+        cdef int64_t* zero = <int64_t*>take(&plan.arena, sizeof(int64_t))
+        zero[0] = zero_point(&table.quantization, 0) if is_quantized(table.data_type) else 0
+        if (is_given and slot == ACL_DST and add_scatter(
+                plan, &at, GUARD, &planes, &images[1], ACL_SRC_1, images, ACL_SRC, status)
+                or constant_view(plan, &zeros, &table, <char*>zero, table.element_size, status)
+                or add_copy(plan, slot, &table, CONSTANTS, &zeros, status)
+                or add_scatter(plan, &at, REPLACE, &planes, &images[1], ACL_SRC_1, images, ACL_SRC,
+                               status)):
+            return status.code
+        plan.steps[plan.step_count - 1].dst.slot = slot
+        return OK if slot == ACL_DST else add_copy(plan, ACL_DST, &images[2], slot, &table, status)
+
+
+cdef int64_t pixel_stride(const TensorInfo* image) noexcept nogil:
+    """Bytes from each pixel of a plane to the next; 0 if that varies."""
+    cdef int64_t stride = 0, pixels = 1
+    cdef int d
+    for d in range(X, Z + 1):
+        if image.shape.sizes[d] > 1:
+            stride = stride or image.strides.bytes[d]
+            if image.strides.bytes[d] != pixels * stride:
+                return 0
+            pixels *= image.shape.sizes[d]
+    return stride or image.element_size
+
+
+cdef void put_planes_first(Addressing* at, TensorInfo* planes, TensorInfo* values) noexcept nogil:
+    """Scatter the pixels of one channel before those of the next."""
+    cdef int64_t* lists[4]
+    cdef int i, d
+    lists[0], lists[1] = at.shape.sizes, at.indices.bytes
+    lists[2], lists[3] = planes.strides.bytes, values.strides.bytes
+    for i in range(4):
+        for d in range(Z):
+            lists[i][d], lists[i][d + 1] = lists[i][d + 1], lists[i][d]
