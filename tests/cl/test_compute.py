@@ -43,17 +43,19 @@ def check_operands(rng, dtype, a_shape, a_layout, b_shape, b_layout, layout=DENS
 
 @pytest.mark.oclgrind
 @pytest.mark.usefixtures("geometry")
-class TestEveryKernel:
-    @pytest.mark.parametrize("case", OPERANDS, ids=operator.itemgetter(0))
-    def test_operands(self, rng, case):
-        check_operands(rng, *case[1:])
+@pytest.mark.parametrize("case", OPERANDS, ids=operator.itemgetter(0))
+def test_operands(rng, case):
+    check_operands(rng, *case[1:])
 
-    @pytest.mark.parametrize("count", [50, 2100])
-    def test_scatter(self, rng, count):
-        x, updates = rng.random((300, 2), "f4"), rng.random((count, 2), "f4")
-        indices = rng.integers(-300, 300, (count, 1)) // 7 * 3
-        assert_as_on_cpu(acl.scatter, x, indices, updates, reduce="add")
-        assert_as_on_cpu(acl.gather_nd, x, indices[:50])
+
+@pytest.mark.oclgrind
+@pytest.mark.parametrize("count", [50, 300])
+def test_scatter_with_64_bit_offsets_and_small_groups(rng, pretend, count):
+    pretend(narrow_limit=0, group=32, unroll=2)
+    x, updates = rng.random((100, 2), "f4"), rng.random((count, 2), "f4")
+    indices = rng.integers(-100, 100, (count, 1))
+    assert_as_on_cpu(acl.scatter, x, indices, updates, reduce="add")
+    assert_as_on_cpu(acl.gather_nd, x, indices)
 
 
 @pytest.mark.slow

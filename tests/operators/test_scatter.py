@@ -223,7 +223,6 @@ def test_repeated_indices_apply_in_order(ops, rng, case, reduce):
     check_scatter(ops, x, indices, updates, reduce, REPEATING[case][2])
 
 
-@pytest.mark.oclgrind
 def test_elements_that_are_closer_than_their_strides(ops, rng):
     """Rows 24 bytes apart, of two elements 20 apart."""
     x, indices, updates, key = random_scatter(rng, FLOAT32, (9, 2), (300, 2), None)

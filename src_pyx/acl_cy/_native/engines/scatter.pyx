@@ -82,8 +82,10 @@ cdef bint find_targets(const Job* job, Tile* tile, Worker* worker) noexcept nogi
     return True
 
 
-cdef inline Cursor cursor_of(Grid grid) noexcept nogil:
-    return Cursor(grid.start, grid.step, grid.pitch)
+cdef inline Cursor cursor_of(Grid grid, const Tile* tile) noexcept nogil:
+    """It leads by a tile."""
+    return Cursor(grid.start, grid.step, grid.pitch,
+                  tile.rows * grid.pitch if tile.rows > 1 else tile.width * grid.step)
 
 
 cdef bint pick_tile(const Job* job, const Tile* tile, Worker* worker) noexcept nogil:
@@ -94,9 +96,9 @@ cdef bint pick_tile(const Job* job, const Tile* tile, Worker* worker) noexcept n
         widen_indices(worker.indices, view, &indices, tile.width, tile.rows, SATURATE, worker)
         indices = packed(<char*>worker.indices, tile.width, 8)
     cdef Picks picks
-    picks.table = cursor_of(grid_of(job, table_of(job.step), tile))
-    picks.values = cursor_of(grid_of(job, values_of(job.step), tile))
-    picks.indices, picks.width, picks.rows = cursor_of(indices), tile.width, tile.rows
+    picks.table = cursor_of(grid_of(job, table_of(job.step), tile), tile)
+    picks.values = cursor_of(grid_of(job, values_of(job.step), tile), tile)
+    picks.indices, picks.width, picks.rows = cursor_of(indices, tile), tile.width, tile.rows
     picks.limit, picks.stride = scatter.limits[0], scatter.strides[0]
     if job.transfer == COMBINE:
         return combine_picks(&picks, scatter.opcode, job.step.dst.data_type)

@@ -24,7 +24,8 @@ cdef struct Updates:
 cdef struct Cursor:
     char* start
     int64_t step   # Bytes from an element to the next in its row,
-    int64_t pitch  # and to the one below.
+    int64_t pitch  # and to the one below,
+    int64_t lead   # and to what will soon be wanted.
 
 
 cdef struct Picks:

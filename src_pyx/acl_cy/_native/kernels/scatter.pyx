@@ -163,6 +163,11 @@ cdef inline bint pick(const Picks* picks, int64_t x, int64_t step, Transfer tran
     return True
 
 
+cdef inline void prefetch_picks(const Picks* picks, int64_t x) noexcept nogil:
+    simd_prefetch(picks.indices.start + picks.indices.lead + 8 * x)
+    simd_prefetch(picks.values.start + picks.values.lead + x * picks.values.step)
+
+
 cdef inline bint pick_rows(Picks picks, Transfer transfer, Opcode opcode, DataType type,
                            Stored kind) noexcept nogil:
     """Where all is contiguous along the indexed axis, addresses need no arithmetic."""
@@ -176,11 +181,13 @@ cdef inline bint pick_rows(Picks picks, Transfer transfer, Opcode opcode, DataTy
             packed = picks
             packed.stride = packed.values.step = size
             while x + 4 <= picks.width:
+                prefetch_picks(&packed, x)
                 for i in range(4):
                     if not pick(&packed, x + i, 0, transfer, opcode, type, kind):
                         return False
                 x += 4
         for x in range(x, picks.width):
+            prefetch_picks(&picks, x)
             if not pick(&picks, x, picks.table.step, transfer, opcode, type, kind):
                 return False
         picks.table.start += picks.table.pitch
