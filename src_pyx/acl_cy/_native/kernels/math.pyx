@@ -1,16 +1,21 @@
 """The opcodes from EXP on, and a float's POWER."""
 
-from libc.float cimport FLT_MAX
-from libc.math cimport cos, cosf, fabs, pow, sin, sinf
+from libc.math cimport cos, cosf, fabs, sin, sinf
 
 from acl_cy._native.plan.program cimport *
 
 include "groups.pxi"
 include "transcendental.pxi"
+include "power.pxi"
 
 cdef extern from *:
-    enum:
-        MAX_VECTORS "(SIMD_BYTES < 32 ? 16 : 8)"  # In a group: LENGTH float64 values.
+    """
+    /* Each vector's chain of steps is long, and the processor does not look far enough ahead to
+     * overlap a batch of them. This has GCC interleave them. */
+    #if __GNUC__ >= 12
+    #pragma GCC optimize("schedule-insns", "sched-pressure")
+    #endif
+    """
 
 cdef enum:
     BATCH = 4  # Vectors that are tested together, and then computed with no branch between them.
@@ -145,44 +150,12 @@ cdef void apply_function(Opcode opcode, DataType type, char* dst, const char* sr
         dispatch(opcode, dst, src, count, streams, simd_splat_f64(0))
 
 
-cdef inline vf32 settle_power(vf32 size, vf32 x, vf32 y) noexcept nogil:
-    """From exp(y log|x|) to C's pow."""
-    cdef vf32 zero = like(x, 0), one = like(x, 1), infinity = like(x, INFINITY)
-    cdef vf32 half = y * like(x, 0.5)
-    cdef vmask32 whole = simd_equal_f32(simd_round_f32(y), y)
-    cdef vmask32 odd = whole & ~simd_equal_f32(simd_round_f32(half), half)
-    cdef vmask32 imaginary = ~whole & simd_less_f32(x, zero) & simd_less_f32(-infinity, x)
-    cdef vmask32 is_one = simd_equal_f32(y, zero) | simd_equal_f32(x, one) | (
-        simd_equal_f32(x, -one) & simd_equal_f32(magnitude(y), infinity))
-    size = simd_select_f32(imaginary, like(x, NAN), flip_sign(size, simd_select_f32(odd, x, zero)))
-    return simd_select_f32(is_one, one, size)
-
-
-cdef inline void power_f32(vf32* results, const vf32* bases, const vf32* exponents) noexcept nogil:
-    """In float64, since the exponential magnifies the logarithm's error a hundred times."""
-    cdef vf64 wide[MAX_VECTORS]
-    cdef vf32 x, y, infinity = simd_splat_f32(INFINITY)
-    cdef int i
-    for i in range(MAX_VECTORS // 2):
-        # 0 and infinity are out of the logarithm's reach. An infinite exponent does their work.
-        x = magnitude(bases[i])
-        y = exponents[i] * if_less(like(x, 0), x, if_less(x, infinity, like(x, 1), x), infinity)
-        x = clamped(x, 2.0 ** -149, FLT_MAX)
-        wide[2 * i] = vector_log(simd_widen_low(x), False) * simd_widen_low(y)
-        wide[2 * i + 1] = vector_log(simd_widen_high(x), False) * simd_widen_high(y)
-    for i in range(MAX_VECTORS):
-        wide[i] = vector_exp(clamped(wide[i], -200, 200), False)
-    for i in range(MAX_VECTORS // 2):
-        results[i] = settle_power(simd_narrow_f64(wide[2 * i], wide[2 * i + 1]), bases[i],
-                                  exponents[i])
-
-
 cdef inline void sweep_powers(char* dst, Input base, Input exponent, int64_t count, bint streams,
                               Vector kind) noexcept nogil:
     cdef Vector bases[MAX_VECTORS]
     cdef Vector exponents[MAX_VECTORS]
     cdef Vector results[MAX_VECTORS]
-    cdef int size = <int>by_type(kind, 4, 8), i
+    cdef int size = <int>by_type(kind, 4, 8)
     cdef Sweep at = start_sweep(dst, size, count, streams)
     if base.is_scalar:
         base.start = spread(bases, base.start, size)
@@ -196,8 +169,7 @@ cdef inline void sweep_powers(char* dst, Input base, Input exponent, int64_t cou
         if Vector is vf32:
             power_f32(results, bases, exponents)
         else:
-            for i in range(LENGTH):
-                (<double*>results)[i] = pow((<double*>bases)[i], (<double*>exponents)[i])
+            power_f64(results, bases, exponents)
         store_group(&at, dst + at.at * size, results, LENGTH * size)
         if not next_group(&at):
             break

@@ -28,6 +28,14 @@ cdef inline Vector log_series(Vector z) noexcept nogil:
         ])
 
 
+cdef inline vf64 fine_log_series(vf64 z) noexcept nogil:
+    """(log_series(z) - 2 / 3) / z, for a logarithm of 66 bits."""
+    return polynomial[vf64](z, 8, [
+        0.3999999999999998, 0.28571428571443813, 0.222222222177981, 0.18181818843018568,
+        0.15384558484617517, 0.13336262840818625, 0.11675803726275684, 0.1198164891505024,
+    ])
+
+
 cdef inline Vector sin_series(Vector z) noexcept nogil:
     """(sin(r) / r - 1) / z, for z = r**2 and |r| <= 0.801."""
     if Vector is vf32:

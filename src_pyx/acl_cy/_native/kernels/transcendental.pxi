@@ -1,6 +1,6 @@
 # Transcendental functions of vectors. docs/accuracy.md has their errors.
 #
-# Few of them branch. A function with a `careful` argument, which must be a constant, is right
+# Nothing here branches. A function with a `careful` argument, which must be a constant, is right
 # without it only within the bounds that its docstring names. There it gives the same bits either
 # way, so a caller may choose by looking at any number of lanes. NaN never needs care.
 
@@ -11,6 +11,8 @@ include "series.pxi"
 
 cdef extern from *:
     const double SQRT_2 "1.4142135623730951"
+    const double LOG_2_HIGH "0.6931471803691238"  # 32 bits of it.
+    const double LOG_2_LOW "1.9082149292705877e-10"
 
 
 # The exponential family.
@@ -29,8 +31,8 @@ cdef inline Vector split_by_log_2(Vector x, Vector* n) noexcept nogil:
     """x = n log(2) + r, for a whole n. Returns r. The first product is exact."""
     n[0] = multiply_add(x, like(x, M_LOG2E), exponent_rounder(x))
     cdef Vector whole = n[0] - exponent_rounder(x)
-    x = multiply_add(whole, like(x, by_type(x, -0.693115234375, -0.6931471803691238)), x)
-    return multiply_add(whole, like(x, by_type(x, -3.1946185e-05, -1.9082149292705877e-10)), x)
+    x = multiply_add(whole, like(x, by_type(x, -0.693115234375, -LOG_2_HIGH)), x)
+    return multiply_add(whole, like(x, by_type(x, -3.1946185e-05, -LOG_2_LOW)), x)
 
 
 cdef inline Vector exp_near_0(Vector r) noexcept nogil:
@@ -56,9 +58,12 @@ cdef inline Vector vector_exp(Vector x, bint careful) noexcept nogil:
     return if_less(x, vanishing, like(x, 0), y) if careful else y
 
 
-cdef inline Vector expm1_in_reach(Vector x) noexcept nogil:
+cdef inline Vector expm1_in_reach(Vector x, bint is_damped) noexcept nogil:
+    """`is_damped` says that the error matters less as |x| grows, so one term of log(2) will do."""
     cdef Vector n
     cdef Vector r = split_by_log_2(x, &n)
+    if is_damped and SIMD_HAS_FMA and Vector is vf32:
+        r = multiply_add(n - exponent_rounder(x), like(x, -M_LN2), x)
     cdef Vector scale = low_bits_as_exponent(n)
     return multiply_add(multiply_add(exp_series(r), r * r, r), scale, scale - like(x, 1))
 
@@ -66,13 +71,14 @@ cdef inline Vector expm1_in_reach(Vector x) noexcept nogil:
 cdef inline Vector vector_expm1(Vector x, bint careful) noexcept nogil:
     """`exp_reach`."""
     if not careful:
-        return add_sign(expm1_in_reach(x), x)
-    cdef Vector y = add_sign(expm1_in_reach(clamped(x, -exp_reach(x), exp_reach(x))), x)
+        return add_sign(expm1_in_reach(x, False), x)
+    cdef Vector y = add_sign(expm1_in_reach(clamped(x, -exp_reach(x), exp_reach(x)), False), x)
     return if_less(like(x, exp_reach(x)), x, vector_exp(x, True), y)
 
 
 cdef inline Vector vector_tanh(Vector x) noexcept nogil:
-    cdef Vector grown = expm1_in_reach(smaller(like(x, by_type(x, 20, 40)), magnitude(x + x)))
+    cdef Vector twice = smaller(like(x, by_type(x, 20, 40)), magnitude(x + x))
+    cdef Vector grown = expm1_in_reach(twice, True)
     return add_sign(grown / (grown + like(x, 2)), x)
 
 
@@ -179,7 +185,7 @@ cdef inline Vector vector_gelu(Vector x, bint careful) noexcept nogil:
 cdef inline Vector vector_erf(Vector x) noexcept nogil:
     cdef Vector a = smaller(like(x, by_type(x, 4, 6)), magnitude(x)), one = like(x, 1)
     if Vector is vf32:
-        a = magnitude(expm1_in_reach(-multiply_add(erf_exponent_series(a), a, a)))
+        a = magnitude(expm1_in_reach(-multiply_add(erf_exponent_series(a), a, a), True))
     else:
         a = if_less(a, one, multiply_add(erf_series(a * a), a, a),
                     one - normal_tail(a * like(x, SQRT_2), like(x, 2), False))
@@ -209,15 +215,3 @@ cdef inline Vector vector_sine(Vector x, bint is_cosine) noexcept nogil:
                             multiply_add(sin_series(z), z * r, r))
     y = flip_sign(y, low_bit_as_sign(quadrant, 1))
     return y if is_cosine else flip_sign(y, x)
-
-
-# For kernels that take one vector at a time.
-
-cdef inline vf32 exp_f32(vf32 x) noexcept nogil:
-    if any_less(like(x, exp_reach(x)), magnitude(x)):
-        return vector_exp(x, True)
-    return vector_exp(x, False)
-
-
-cdef inline vf32 log_f32(vf32 x) noexcept nogil:
-    return vector_log(x, True)
