@@ -36,6 +36,7 @@ cdef struct Job:
     const Step* step
     Order order
     Window tiles  # Dimension 0 has one step.
+    int64_t tile_count
     int64_t length, k
     int64_t parts  # Of each row. If there are several, each is a task.
     int64_t tasks
@@ -50,8 +51,20 @@ cdef struct Scratch:
     Worker worker
 
 
-cdef inline char* address(const Job* job, const View* view, const Coordinates* at) noexcept nogil:
-    return <char*>view.offset + byte_offset(&view.strides, at, job.step.shape.rank)
+cdef struct Row:
+    char* src
+    char* values
+    char* indices
+
+
+cdef inline char* address(const View* view, const Coordinates* at, int rank) noexcept nogil:
+    return <char*>view.offset + byte_offset(&view.strides, at, rank)
+
+
+cdef inline Row row_at(const Step* step, const Coordinates* at) noexcept nogil:
+    return Row(address(&step.operands[SORT_SOURCE], at, step.shape.rank),
+               address(&step.dst, at, step.shape.rank),
+               address(&step.operands[SORT_INDICES], at, step.shape.rank))
 
 
 cdef inline Selection selection_of(const Job* job, int64_t task) noexcept nogil:
@@ -90,64 +103,62 @@ cdef inline void store(char* dst, const void* src, int size, bint swaps) noexcep
     memcpy(dst, &bits, size)
 
 
-cdef inline void write_places(const Step* step, Selection selection, const char* row, char* values,
-                              char* indices, int size) noexcept nogil:
+cdef inline void write_places(const Step* step, Selection selection, Row row,
+                              int size) noexcept nogil:
     """Values come from the source, since keys have lost the signs of zeros and NaNs' payloads."""
     cdef const View* src = &step.operands[SORT_SOURCE]
     cdef const View* index_view = &step.operands[SORT_INDICES]
-    cdef int64_t place, index
+    cdef int64_t src_step = src.strides.bytes[0], value_step = step.dst.strides.bytes[0]
+    cdef int64_t index_step = index_view.strides.bytes[0], place, index
+    cdef bint swaps_value = src.byte_swapped != step.dst.byte_swapped
+    cdef bint swaps_index = index_view.byte_swapped
     for place in range(selection.k):
         index = index_at(&selection, place)
-        store(values + place * step.dst.strides.bytes[0], row + index * src.strides.bytes[0], size,
-              src.byte_swapped != step.dst.byte_swapped)
-        store(indices + place * index_view.strides.bytes[0], &index, 8, index_view.byte_swapped)
+        store(row.values + place * value_step, row.src + index * src_step, size, swaps_value)
+        store(row.indices + place * index_step, &index, 8, swaps_index)
 
 
-cdef inline void finish_row(const Job* job, Selection* selection,
-                            const Coordinates* at) noexcept nogil:
-    cdef const Step* step = job.step
-    cdef const char* row = address(job, &step.operands[SORT_SOURCE], at)
-    cdef char* values = address(job, &step.dst, at)
-    cdef char* indices = address(job, &step.operands[SORT_INDICES], at)
+cdef inline void finish_row(const Job* job, Selection* selection, Row row) noexcept nogil:
     sort_selection(selection)
     if job.order.size == 1:
-        write_places(step, selection[0], row, values, indices, 1)
+        write_places(job.step, selection[0], row, 1)
     elif job.order.size == 2:
-        write_places(step, selection[0], row, values, indices, 2)
+        write_places(job.step, selection[0], row, 2)
     elif job.order.size == 4:
-        write_places(step, selection[0], row, values, indices, 4)
+        write_places(job.step, selection[0], row, 4)
     else:
-        write_places(step, selection[0], row, values, indices, 8)
+        write_places(job.step, selection[0], row, 8)
 
 
 cdef inline void select_tile(const Job* job, Scratch* scratch, Selection* selection,
-                             Coordinates at) noexcept nogil:
-    cdef char* start = address(job, &job.step.operands[SORT_SOURCE], &at)
-    cdef int64_t rows = min(job.tiles.dims[1].step, job.tiles.dims[1].end - at.values[1]), row
+                             const Coordinates* at) noexcept nogil:
+    cdef Row row = row_at(job.step, at)
+    cdef int64_t rows = min(job.tiles.dims[1].step, job.tiles.dims[1].end - at.values[1]), y
     if rows > 1:
-        load_keys(job, scratch, start, job.length, rows)
-    for row in range(rows):
+        load_keys(job, scratch, row.src, job.length, rows)
+    for y in range(rows):
         open_selection(selection)
         if rows > 1:
-            offer_keys(selection, <char*>scratch.keys + row * job.length * key_size(job.order.wide),
+            offer_keys(selection, <char*>scratch.keys + y * job.length * key_size(job.order.wide),
                        job.length, 0)
         else:
-            scan(job, scratch, selection, start, 0, job.length)
-        finish_row(job, selection, &at)
-        at.values[1] += 1
+            scan(job, scratch, selection, row.src, 0, job.length)
+        finish_row(job, selection, row)
+        row.src += job.step.operands[SORT_SOURCE].strides.bytes[1]
+        row.values += job.step.dst.strides.bytes[1]
+        row.indices += job.step.operands[SORT_INDICES].strides.bytes[1]
 
 
 cdef void select_rows(void* context, int64_t task, int _thread) noexcept nogil:
     cdef const Job* job = <const Job*>context
-    cdef Dimension share = split_dimension(Dimension(0, num_iterations_total(&job.tiles), 1), task,
-                                           job.tasks)
+    cdef Dimension share = split_dimension(Dimension(0, job.tile_count, 1), task, job.tasks)
     cdef Selection selection = selection_of(job, task)
     cdef Coordinates at
     cdef Scratch scratch
     start_worker(&scratch.worker, False)
     seek(&at, &job.tiles, share.start)
     for _ in range(share.end - share.start):
-        select_tile(job, &scratch, &selection, at)
+        select_tile(job, &scratch, &selection, &at)
         advance(&at, &job.tiles, job.step.shape.rank)
 
 
@@ -159,8 +170,7 @@ cdef void select_part(void* context, int64_t task, int _thread) noexcept nogil:
     cdef Scratch scratch
     start_worker(&scratch.worker, False)
     seek(&at, &job.tiles, task // job.parts)
-    scan(job, &scratch, &selection, address(job, &job.step.operands[SORT_SOURCE], &at), part.start,
-         part.end)
+    scan(job, &scratch, &selection, row_at(job.step, &at).src, part.start, part.end)
     sort_selection(&selection)
 
 
@@ -172,7 +182,7 @@ cdef void join_parts(const Job* job, int64_t row) noexcept nogil:
         memcpy(selection.entries + part * size, selection.entries + part * job.room, size)
     selection.count = job.parts * job.k
     seek(&at, &job.tiles, row)
-    finish_row(job, &selection, &at)
+    finish_row(job, &selection, row_at(job.step, &at))
 
 
 cdef inline void share_work(Job* job, int64_t rows, int threads) noexcept nogil:
@@ -183,8 +193,7 @@ cdef inline void share_work(Job* job, int64_t rows, int threads) noexcept nogil:
         job.parts = max(1, min(wanted // rows, job.length // max(TASK_ELEMENTS, 16 * job.k)))
     job.tasks = rows * job.parts
     if job.parts == 1:
-        job.tasks = min(wanted, num_iterations_total(&job.tiles),
-                        rows * (job.length + 32 * job.k) // TASK_ELEMENTS + 1)
+        job.tasks = min(wanted, job.tile_count, rows * (job.length + 32 * job.k) // TASK_ELEMENTS + 1)
 
 
 cdef StatusCode run_sort(const char* name, const Step* step, int max_threads,
@@ -200,6 +209,7 @@ cdef StatusCode run_sort(const char* name, const Step* step, int max_threads,
     cover_shape(&job.tiles, &step.shape)
     job.tiles.dims[0].step = k
     job.tiles.dims[1].step = max(MAX_KEYS // job.length, 1)
+    job.tile_count = num_iterations_total(&job.tiles)
     share_work(&job, rows, max_threads or thread_budget())
     job.capacity = min(2 * k + 32, job.length)
     job.room = (job.capacity + SLACK) * 2 * key_size(job.order.wide) + 63 & -64

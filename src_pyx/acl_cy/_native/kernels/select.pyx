@@ -94,6 +94,20 @@ cdef inline void sort_by_counting(Entry* entries, int count, int width) noexcept
         entries[places[i]] = copies[i]
 
 
+cdef inline void bring_forward(Entry* entries, int64_t count, int64_t places) noexcept nogil:
+    """Fill the first places, with a pass for each."""
+    cdef Entry least, entry, excess
+    cdef int64_t place, i
+    for place in range(places):
+        least = entries[place]
+        for i in range(place + 1, count):
+            entry = entries[i]
+            excess = entry ^ least
+            least = min(least, entry)
+            entries[i] = excess ^ least  # Given a max too, GCC would branch.
+        entries[place] = least
+
+
 cdef inline int64_t partition(Entry* entries, int64_t count, uint64_t* seed) noexcept nogil:
     """About the median of three random entries. Returns where that ends up."""
     cdef int64_t third = count // 3, below = 0, i
@@ -137,7 +151,9 @@ cdef void arrange(Entry* entries, int64_t count, int64_t first, int64_t end,
         if end <= middle:
             return
         entries, count, first, end = entries + middle, count - middle, first - middle, end - middle
-    if count <= 8:
+    if min(end, count) * count <= 40:
+        bring_forward(entries, count, min(end, count))
+    elif count <= 8:
         sort_by_counting(entries, <int>count, 8)
     elif count <= 16:
         sort_by_counting(entries, <int>count, 16)
@@ -186,6 +202,19 @@ cdef inline int find_bunches(int* starts, const Key* keys, int count, Key limit)
     return found
 
 
+cdef inline void lower_bunch(Key* least, const Key* keys) noexcept nogil:
+    cdef vi32 a, b
+    cdef int i
+    if Key is int32_t:  # GCC would take the lanes one by one.
+        for i in range(BUNCH // SIMD_LANES):
+            a = simd_load_i32(least + i * SIMD_LANES)
+            b = simd_load_i32(keys + i * SIMD_LANES)
+            simd_store_i32(least + i * SIMD_LANES, simd_select_i32(simd_less_i32(a, b), a, b))
+    else:
+        for i in range(BUNCH):
+            least[i] = min(least[i], keys[i])
+
+
 cdef inline Key bound_by_columns(const Key* keys, int count, int columns, int64_t k,
                                  Entry _kind) noexcept nogil:
     """A limit that k of the keys meet, and not many more: the kth least of columns' minima."""
@@ -197,8 +226,7 @@ cdef inline Key bound_by_columns(const Key* keys, int count, int columns, int64_
         bunch = keys + first * BUNCH
         memcpy(least, bunch, sizeof(least))
         for row in range(1, count // columns):
-            for i in range(BUNCH):
-                least[i] = min(least[i], bunch[row * columns + i])
+            lower_bunch(&least[0], bunch + row * columns)
         for i in range(BUNCH):
             put_entry(&minima[first * BUNCH + i], least[i], first * BUNCH + i)
     return kth_key(&minima[0], columns, k, least[0])
