@@ -29,7 +29,7 @@ cdef extern from * nogil:
 cdef enum:
     TASK_ELEMENTS = 16 << 10  # At least.
     TASKS_PER_THREAD = 4
-    ROW_NANOSECONDS = 10  # For each place in the result.
+    PLACE_NANOSECONDS = 20  # For each place in the result.
 
 
 cdef struct Job:
@@ -193,7 +193,8 @@ cdef inline void share_work(Job* job, int64_t rows, int threads) noexcept nogil:
         job.parts = max(1, min(wanted // rows, job.length // max(TASK_ELEMENTS, 16 * job.k)))
     job.tasks = rows * job.parts
     if job.parts == 1:
-        job.tasks = min(wanted, job.tile_count, rows * (job.length + 32 * job.k) // TASK_ELEMENTS + 1)
+        job.tasks = min(wanted, job.tile_count,
+                        rows * (job.length + 32 * job.k) // TASK_ELEMENTS + 1)
 
 
 cdef StatusCode run_sort(const char* name, const Step* step, int max_threads,
@@ -218,7 +219,7 @@ cdef StatusCode run_sort(const char* name, const Step* step, int max_threads,
         return fail(status, NO_MEMORY, "%s: no memory for %lld bytes of candidates", name,
                     <long long>(job.tasks * job.room))
     parallel_for(select_rows if job.parts == 1 else select_part, &job, job.tasks,
-                 rows * (job.length // 6 + k * ROW_NANOSECONDS), max_threads)
+                 rows * (job.length // 4 + k * PLACE_NANOSECONDS), max_threads)
     for row in range(rows if job.parts > 1 else 0):
         join_parts(&job, row)
     free(job.memory)
