@@ -9,7 +9,7 @@ PARALLEL := -n $(JOBS) --maxprocesses 8 --dist loadgroup
 PYTEST := tools/with-opencl "$(VENV)" "$(BIN)/python" -m pytest -q $(PARALLEL)
 needs = $(addprefix $(VENV)/.has-,$(1))
 
-.PHONY: build demo bench test test-slow test-explore test-oclgrind test-x86 test-arm \
+.PHONY: build demo bench accuracy test test-slow test-explore test-oclgrind test-x86 test-arm \
 	lint format wheel test-wheel test-install clean
 .NOTPARALLEL:
 
@@ -21,6 +21,9 @@ demo: build $(call needs,demo)
 
 bench: build $(call needs,bench)
 	"$(BIN)/python" -m benchmarks $(ARGS)
+
+accuracy: build $(call needs,test opencl)
+	tools/with-opencl "$(VENV)" "$(BIN)/python" tools/measure-accuracy $(ARGS)
 
 # The whole suite runs on the widest instruction set, and the operators again on each other one.
 test: build $(call needs,test opencl)
