@@ -18,6 +18,7 @@ KINDS = (
     *("SMALLEST", "LARGEST", "FIRST_SMALLEST", "FIRST_LARGEST", "RUNNING_SUM"),
     *("SOFTMAX", "LOG_SOFTMAX", "STANDARDIZE", "UNIT_RMS", "UNIT_LENGTH"),
 )
+SUMS = ("SUM", "MEAN", "SUM_SQUARES", "RUNNING_SUM", "UNIT_RMS", "UNIT_LENGTH")
 INFINITY_BITS = {
     DataType.F16: "0x7c00",
     DataType.BFLOAT16: "0x7f80",
@@ -52,12 +53,13 @@ def reduce_recipe(
     working: int,
     result: int,
     uses_double: bool,
-    layout: tuple[int, int, int, int, int, int],
+    layout: tuple[int, ...],
     conversions: tuple[Conversion, ...],
 ) -> Recipe:
     """`conversions` are the result's, the input's, and any weight's and bias's."""
-    lanes, unroll, by_rows, nested, unaligned, wide = layout
+    lanes, unroll, by_rows, nested, unaligned, whole_packs, wide = layout
     value = TYPES[DataType(working)]
+    is_quantized = any(each.opcode == "dequantize" for each in decode_program(conversions[1][1]))
     types = type_definitions(KINDS[kind], DataType(working), DataType(result))
     sizes = zip(("DST", "SRC", "WEIGHT", "BIAS"), conversions, strict=False)
     names = zip(
@@ -80,6 +82,8 @@ def reduce_recipe(
             "LARGEST_VALUE": "DBL_MAX" if value.size == 8 else "FLT_MAX",
             "AS_VALUE(bits)": f"as_{types['Value']}(({UNSIGNED[value.size]})(bits))",
             "RESULT_BITS": f"as_{UNSIGNED[TYPES[DataType(result)].size]}",
+            "ZEROS_ADD_NOTHING": KINDS[kind] in SUMS and not is_quantized,
+            "WHOLE_PACKS": whole_packs,
             "LANES": lanes,
             "UNROLL": unroll,
             "BY_ROWS": by_rows,
@@ -88,6 +92,7 @@ def reduce_recipe(
             "GROUP": traits.group,
             "GROUP_SHIFT": traits.group.bit_length() - 1,
         },
+        libraries=["halves"],
         generated="".join(
             [
                 *(f"typedef {definition} {name};\n" for name, definition in types.items()),

@@ -101,6 +101,12 @@ def test_every_geometry_on_opencl(opencl, rng, case):
     check(opencl, rng, *case, GEOMETRIES if case[0] == "sum" else ROWS + COLUMNS + NARROW)
 
 
+@SLOW
+@pytest.mark.parametrize("name", ["sum", "argmax"])
+def test_many_short_sets(ops, rng, name):
+    check(ops, rng, name, "int8", [((300_000, 3), 1), ((9, 1_100_000), 0)])
+
+
 @pytest.mark.parametrize("name", slow_except(["sum", "argmin", "max", "cumsum"]))
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_any_layout(ops, rng, name, layout):

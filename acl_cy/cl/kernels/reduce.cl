@@ -12,7 +12,8 @@ INLINE void add_block(Total *totals, const Job *job, const Share *share, const B
         EACH_VALUE(i) {
             const int u = i / DEPTH, lane = BY_ROWS ? i % DEPTH : w;
             batch.values[i] = value_in(job, block, u, lane);
-            batch.exists[i] = lane < block->counts[u];
+            /* A missing set's total is never used. */
+            batch.exists[i] = ZEROS_ADD_NOTHING || (BY_ROWS && !WHOLE_PACKS ? lane : 0) < block->counts[u];
             batch.positions[i] = site_in(job, share, block, u).position + lane * job->lane.position;
         }
         totals[w] = merge(job, totals[w], total_of(job, &batch));
@@ -87,6 +88,13 @@ INLINE void scan_block(Total *carried, const Job *job, const Share *share, const
 
 #else
 
+/* exp magnifies the rounding of a large difference, so that is put back. Shorter types have none. */
+INLINE Value exp_of_difference(Value x, Value peak, Value gain)
+{
+    const Value y = exp(gain * (x - peak));
+    return SRC_SIZE >= 4 && y > 0 ? fma(y * gain, add_sums((Sum){x, 0}, (Sum){-peak, 0}).error, y) : y;
+}
+
 INLINE void rescale_block(const Scaling *scalings, const Job *job, const Share *share, const Block *block,
                           Output dst, Input weight, Input bias)
 {
@@ -102,8 +110,10 @@ INLINE void rescale_block(const Scaling *scalings, const Job *job, const Share *
         Pack results = empty_pack();
         UNROLLED for (int lane = 0; lane < LANES; lane++) {
             const Scaling scaling = scalings[BY_ROWS ? 0 : lane];
-            Value y = value_in(job, block, u, lane) - scaling.center;
-            y = (KIND == SOFTMAX ? exp(GAIN(job) * y) : y - scaling.residue) * scaling.scale;
+            const Value x = value_in(job, block, u, lane);
+            Value y = KIND == SOFTMAX ? exp_of_difference(x, scaling.center, GAIN(job))
+                                      : x - scaling.center - scaling.residue;
+            y *= scaling.scale;
 #if WEIGHTED
             const ulong w = read_weight(bits_of(get_lane(weights, lane, WEIGHT_SIZE)), job->affine_constants[0]);
             const ulong b = read_bias(bits_of(get_lane(biases, lane, BIAS_SIZE)), job->affine_constants[1]);
@@ -141,7 +151,8 @@ void reduce(const Table table, Output dst, Input src, global Total *partials, In
             add_block(totals, job, &share, &block);
         }
     }
-    pool_totals(totals, job, &share, board);
+    if (share.team > 1)
+        pool_totals(totals, job, &share, board);
 
     if (job->phase == SLABS) {
         if (has_set && share.member == 0) {

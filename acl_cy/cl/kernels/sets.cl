@@ -4,7 +4,7 @@
  * too few to fill the device, a team in each of several work-groups takes a slab of the blocks.
  *
  * With BY_ROWS a pack holds LANES elements of one set. Otherwise it holds one element of each of LANES
- * sets, and the work-item keeps a total for each. */
+ * sets, and the work-item keeps a total for each. With WHOLE_PACKS the input's are full and aligned. */
 
 #define WIDTH (BY_ROWS ? 1 : LANES)
 #define DEPTH (BY_ROWS ? LANES : 1)
@@ -92,9 +92,19 @@ INLINE Share share_of(const Job *job)
 /* How many lanes of the pack at a site there are. */
 INLINE int lanes_at(const Job *job, Site site)
 {
-    return LANES == 1 ? 1 : min(job->length - site.x, (offset_t)LANES);
+    return LANES == 1 || WHOLE_PACKS ? LANES : min(job->length - site.x, (offset_t)LANES);
 }
 
+INLINE Pack gather_singly(Input base, offset_t at, offset_t step, int count, int size)
+{
+    Pack pack = empty_pack();
+    UNROLLED for (int lane = 0; lane < LANES; lane++)
+        set_lane(&pack, lane, size,
+                 lane < count ? load_element(base + (offset_t)(at + lane * step), size) : empty_pack());
+    return pack;
+}
+
+/* The other lanes are zeros. */
 INLINE Pack gather_lanes(Input base, offset_t at, offset_t step, int count, int size)
 {
     if (LANES > 1 && count == LANES && step == size) {
@@ -103,12 +113,7 @@ INLINE Pack gather_lanes(Input base, offset_t at, offset_t step, int count, int 
         if (size < 4 && LANES * size > 4)
             return load_shifted(base + at, LANES * size, size);
     }
-    Pack pack = empty_pack();
-    UNROLLED for (int lane = 0; lane < LANES; lane++) {
-        if (lane < count)
-            set_lane(&pack, lane, size, load_element(base + (offset_t)(at + lane * step), size));
-    }
-    return pack;
+    return gather_singly(base, at, step, count, size);
 }
 
 INLINE void scatter_lanes(Output base, offset_t at, offset_t step, int count, Pack pack)
@@ -144,7 +149,13 @@ INLINE void load_block(Block *block, const Job *job, const Share *share, Input s
         const Site site = site_in(job, share, block, u);
         const bool exists = share->set < job->sets && block->first + u * block->step < share->end;
         block->counts[u] = exists ? lanes_at(job, site) : 0;
-        block->packs[u] = gather_lanes(src, site.src, SRC_SIZE, block->counts[u], SRC_SIZE);
+        /* A branch that joins small loads waits for them, which leaves few in flight. */
+        if (WHOLE_PACKS)
+            block->packs[u] = exists ? load_aligned(src + site.src, LANES * SRC_SIZE) : empty_pack();
+        else if (!BY_ROWS && SRC_SIZE < 4)
+            block->packs[u] = gather_singly(src, site.src, SRC_SIZE, block->counts[u], SRC_SIZE);
+        else
+            block->packs[u] = gather_lanes(src, site.src, SRC_SIZE, block->counts[u], SRC_SIZE);
     }
 }
 

@@ -45,6 +45,7 @@ typedef struct {
 
 #define TOP ((Key)1 << (8 * sizeof(Key) - 1))
 #define SPARE_BITS (8 * (sizeof(Key) - sizeof(Value)))
+#define INFINITE_SIZE ((Key)INFINITY_BITS << SPARE_BITS)
 #define WANTS_SMALLEST (KIND == SMALLEST || KIND == FIRST_SMALLEST)
 
 INLINE Key key_of(Value value)
@@ -53,7 +54,10 @@ INLINE Key key_of(Value value)
     if (!INFINITY_BITS)
         return bits ^ (IS_SIGNED ? TOP : 0) ^ (WANTS_SMALLEST ? ~(Key)0 : 0);
     const bool is_low = ((bits & TOP) != 0) != WANTS_SMALLEST;
-    return size > (Key)INFINITY_BITS << SPARE_BITS ? ~(Key)0 : is_low ? TOP - !SEARCHES - size : TOP + size;
+    if (SEARCHES) /* Zeros must tie, and so must NaNs. */
+        return size > INFINITE_SIZE ? ~(Key)0 : is_low ? TOP - size : TOP + size;
+    /* The low NaNs wrap around, to join the others at the top. */
+    return (is_low ? ~size : size) + INFINITE_SIZE + 1;
 }
 
 INLINE Total no_total(void)
@@ -78,6 +82,15 @@ INLINE Total merge(const Job *job, Total a, Total b)
 INLINE Total total_of(const Job *job, const Batch *batch)
 {
     Total total = no_total();
+#if SEARCHES && !NESTED
+    /* Positions only grow, so going backward the last of equals is the one to keep. */
+    UNROLLED for (int i = BATCH - 1; i >= 0; i--) {
+        const Key key = key_of(batch->values[i]);
+        if (batch->exists[i] && key >= total.key)
+            total = (Total){key, batch->positions[i]};
+    }
+    return total;
+#endif
     EACH_VALUE(i) {
         Total one = no_total();
         if (batch->exists[i]) {
@@ -98,8 +111,9 @@ INLINE Result result_of(const Job *job, Total total)
 #else
     if (!INFINITY_BITS)
         return (total.key ^ key_of(0)) >> SPARE_BITS;
-    const bool is_low = total.key < TOP;
-    return ((is_low ? TOP - 1 - total.key : total.key - TOP) | (is_low != WANTS_SMALLEST ? TOP : 0)) >> SPARE_BITS;
+    const Key twisted = total.key - INFINITE_SIZE - 1;
+    const bool is_low = twisted >= TOP;
+    return ((is_low ? ~twisted : twisted) | (is_low != WANTS_SMALLEST ? TOP : 0)) >> SPARE_BITS;
 #endif
 }
 

@@ -53,6 +53,18 @@ cdef int choose_lanes(const Step* step, const Axis* axis, bint by_rows) noexcept
     return lanes if axis.size >= 4 * lanes or axis.size % lanes == 0 else 1
 
 
+cdef bint has_whole_packs(const Geometry* geometry, const Axis* packed, int lanes,
+                          int64_t base_bits) noexcept:
+    """Only narrow types repay a kernel for this."""
+    cdef int64_t size = packed.stride.at[VALUES], d
+    cdef int64_t bits = base_bits | geometry.origin.at[VALUES] | packed.size * size
+    for d in range(geometry.kept.rank):
+        bits |= geometry.kept.axes[d].stride.at[VALUES] * (&geometry.kept.axes[d] != packed)
+    for d in range(geometry.reduced.rank):
+        bits |= geometry.reduced.axes[d].stride.at[VALUES] * (&geometry.reduced.axes[d] != packed)
+    return lanes > 1 and size < 4 and bits & lanes * size - 1 == 0
+
+
 cdef inline int64_t packs_in(const Axes* axes, int lanes) noexcept:
     return axes.count // axes.axes[0].size * ceil_div(axes.axes[0].size, lanes)
 
@@ -61,16 +73,17 @@ cdef void share_out(Sharing* sharing, const Geometry* geometry, Kind kind, int g
     cdef int group_shift = ceil_log2(group), shift
     sharing.sets = packs_in(&geometry.kept, 1 if sharing.by_rows else sharing.lanes)
     sharing.packs = packs_in(&geometry.reduced, sharing.lanes if sharing.by_rows else 1)
-    sharing.unroll = 4 if sharing.by_rows and sharing.lanes > 1 else 8
+    cdef bint are_short = sharing.packs <= 4 and sharing.sets >= GROUPS_WANTED * group
+    sharing.unroll = 4 if sharing.by_rows and sharing.lanes > 1 or are_short else 8
     cdef int one_block = min(ceil_log2(ceil_div(sharing.packs, sharing.unroll)), group_shift)
     cdef int all_sets = group_shift - min(ceil_log2(sharing.sets), group_shift)
-    if not sharing.by_rows:
-        shift = min(one_block, max(group_shift - WARP_SHIFT, all_sets))
-    elif is_fold(kind):  # Small teams have less to merge.
-        shift = min(one_block, max(WARP_SHIFT, group_shift + ceil_log2(GROUPS_WANTED)
-                                   - ceil_log2(sharing.sets)))
+    # Small teams have less to merge, so a fold's are only as large as fills the device.
+    cdef int filling = max(group_shift + ceil_log2(GROUPS_WANTED) - ceil_log2(sharing.sets), 0)
+    if sharing.by_rows:
+        shift = min(one_block, max(WARP_SHIFT, filling) if is_fold(kind) else group_shift)
     else:
-        shift = one_block
+        shift = min(one_block, max(group_shift - WARP_SHIFT, all_sets),
+                    filling if is_fold(kind) else group_shift)
     sharing.team_shift = shift
     sharing.groups = ceil_div(sharing.sets, group >> shift)
 
@@ -190,12 +203,13 @@ cdef int run_reduce(Launcher launcher, Job* job, const Step* step) except -1:
     # A broadcast input may have more elements than any buffer has bytes.
     job.wide |= geometry.kept.count * geometry.reduced.count >= 1LL << 31
     sharing.by_rows = spacing(&geometry.reduced.axes[0]) <= spacing(&geometry.kept.axes[0])
-    sharing.lanes = 1 if unaligned else choose_lanes(step, packed_axis(&geometry, sharing.by_rows),
-                                                     sharing.by_rows)
+    cdef const Axis* packed = packed_axis(&geometry, sharing.by_rows)
+    sharing.lanes = 1 if unaligned else choose_lanes(step, packed, sharing.by_rows)
     share_out(&sharing, &geometry, kind, group)
     cdef Kernel kernel = find_kernel(launcher, job, step, (
         sharing.lanes, sharing.unroll, sharing.by_rows and sharing.lanes > 1,
-        geometry.kept.rank + geometry.reduced.rank > 2, unaligned, job.wide))
+        geometry.kept.rank + geometry.reduced.rank > 2, unaligned,
+        has_whole_packs(&geometry, packed, sharing.lanes, job.base_bits), job.wide))
 
     cdef Storage partials = None
     start_launch(&launch, job)

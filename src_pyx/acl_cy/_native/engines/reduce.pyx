@@ -198,7 +198,7 @@ cdef inline void visit_tile(const Strip* strip, int64_t number, Totals* totals,
         fetch(&values, strips, &place, VALUES, desk)
     if (strip.action == FOLD_REALS and strip.term >= DEVIATIONS and strips.by_rows
             and strips.tiles.count == 1 and strips.access[VALUES] < BUFFERED):
-        values.ahead = values.rows * values.pitch  # This strip is in the cache, so ask for the next.
+        values.ahead = values.rows * values.pitch  # This strip is cached, so ask for the next.
 
     if strip.action == FOLD_EXACT:
         fold_exact(strips.how.kind, type, &values, place.at[POSITION],

@@ -129,7 +129,9 @@ cdef inline Access access_to(const Strips* strips, int role) noexcept nogil:
     if not is_aligned(strips, view):
         return BUFFERED
     if row.stride.at[role] == view.element_size or row.size == 1 or is_repeated(strips, role):
-        return DIRECT if length == 0 else HALVES if length == 1 and view.data_type == F16 else BUFFERED
+        if length == 0:
+            return DIRECT
+        return HALVES if length == 1 and view.data_type == F16 else BUFFERED
     if (length == 0 and is_narrow(down(strips).size, strips.size)
             and down(strips).stride.at[role] == strips.size
             and row.stride.at[role] == down(strips).size * strips.size

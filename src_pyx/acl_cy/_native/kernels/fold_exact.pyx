@@ -231,7 +231,8 @@ cdef inline int64_t peak_of_floats(const float* row, int64_t width, int64_t ahea
                 v[i] = load_flipped(row, min(x + i * SIMD_LANES, last), flip)
         doubt |= simd_is_nan_f32((v[0] + v[1]) + (v[2] + v[3]))
         peak = simd_max_f32(simd_max_f32(v[0], v[1]), simd_max_f32(v[2], v[3]))
-        where = simd_max_f32(where, simd_select_f32(simd_less_f32(best, peak), at, simd_splat_f32(0)))
+        where = simd_max_f32(where,
+                             simd_select_f32(simd_less_f32(best, peak), at, simd_splat_f32(0)))
         best = simd_max_f32(best, peak)
         at += simd_splat_f32(4 * SIMD_LANES)
         x += 4 * SIMD_LANES
@@ -251,8 +252,8 @@ cdef inline int64_t peak_of_floats(const float* row, int64_t width, int64_t ahea
     return <int64_t>simd_min_lanes_f32(where)
 
 
-cdef inline int64_t search_row(const Key* row, Key* found, int64_t width, int64_t ahead, Order order,
-                               bint real, bint searching, Key rival) noexcept nogil:
+cdef inline int64_t search_row(const Key* row, Key* found, int64_t width, int64_t ahead,
+                               Order order, bint real, bint searching, Key rival) noexcept nogil:
     """Find a row's largest key; and its place, if `searching` and it is no less than `rival`."""
     cdef int64_t chunk = CHUNK_BYTES // sizeof(Key), start = 0, count, where
     cdef Key best = ~top(<Key>0), key

@@ -61,7 +61,8 @@ cdef inline void rescale_as(Tile dst, Tile src, Scaling scaling, const Affine* g
             numbers[0] = splat_item(scaling.centers, y, sample)
             numbers[1] = splat_item(scaling.residues, y, sample)
         # The last vector may overlap the one before, so it is read first and written last.
-        last = rescaled(src.start, src.width - count, count, &numbers[0], &scaling, &affine[0], form)
+        last = rescaled(src.start, src.width - count, count, &numbers[0], &scaling, &affine[0],
+                        form)
         x = 0
         while x + lanes < src.width:
             simd_prefetch(dst.start + x * size + dst.ahead)
@@ -92,7 +93,8 @@ cdef inline void rescale_shaped(const Tile* dst, const Tile* src, const Scaling*
     elif src.by_rows:
         rescale_weighted(dst, src, scaling, affine, Form(True, shifts, False, False, False), sample)
     else:
-        rescale_weighted(dst, src, scaling, affine, Form(False, shifts, False, False, False), sample)
+        rescale_weighted(dst, src, scaling, affine, Form(False, shifts, False, False, False),
+                         sample)
 
 
 cdef void rescale(const Tile* dst, DataType type, const Tile* src, const Scaling* scaling,
