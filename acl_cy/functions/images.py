@@ -10,7 +10,6 @@ from acl_cy.cl import CLTensor
 from acl_cy.core import (
     BorderMode,
     DataLayout,
-    DataType,
     DimensionRoundingType,
     InterpolationPolicy,
     ITensorInfo,
@@ -123,10 +122,9 @@ class PoolingLayer(Signature[T]):
         if self.indices is not None and pooling != "max":
             raise ValueError(f"pooling: pool_type is {info.pool_type}; only MAX gives indices")
         layout = _layout("pooling", self.input, _IMAGES, info.data_layout)
-        index_type = DataType.UNKNOWN if self.indices is None else DataType.U32
         counts_padding = not info.exclude_padding
         return PoolLowering(
-            "pooling", pooling, 2, layout, _windows(info), counts_padding, index_type
+            "pooling", pooling, 2, layout, _windows(info), counts_padding, self.indices is not None
         )
 
 

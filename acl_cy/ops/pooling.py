@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from acl_cy._enums import DataType
 from acl_cy._native.bindings.apply import apply
 from acl_cy._native.operators.pool import PoolLowering, UnpoolLowering
 from acl_cy.ops.operands import Integers, Operand
 
 Padding: TypeAlias = "Integers | Sequence[Integers]"
-
-_NO_INDICES, _INDICES = int(DataType.UNKNOWN), int(DataType.S64)
 
 
 def max_pool2d(
@@ -60,9 +57,7 @@ def max_pool2d(
     (array([[5., 8.]]), array([[1, 6]]))
     """
     windows = kernel, stride, padding, dilation, ceil_mode
-    lowering = PoolLowering(
-        "max_pool2d", "max", 2, layout, windows, False, _INDICES if return_indices else _NO_INDICES
-    )
+    lowering = PoolLowering("max_pool2d", "max", 2, layout, windows, False, return_indices)
     return apply(lowering, out, x)
 
 
@@ -86,9 +81,7 @@ def max_pool3d(
     array([[[7., 5.]]])
     """
     windows = kernel, stride, padding, dilation, ceil_mode
-    lowering = PoolLowering(
-        "max_pool3d", "max", 3, layout, windows, False, _INDICES if return_indices else _NO_INDICES
-    )
+    lowering = PoolLowering("max_pool3d", "max", 3, layout, windows, False, return_indices)
     return apply(lowering, out, x)
 
 

@@ -151,6 +151,13 @@ def test_pooling_with_indices(on, rng):
     assert_identical(indices.numpy(), images.pool("argmax", x, 2).astype(np.uint32))
 
 
+def test_global_pooling_with_indices(on):
+    dst, indices = on.Tensor(), on.Tensor()
+    src = on.put(np.float32([[1, 2], [7, 3]]))
+    run(on.PoolingLayer(), [dst, indices], src, dst, PoolingLayerInfo(), indices)
+    assert (dst.numpy().item(), indices.numpy().item()) == (7, 2)
+
+
 def test_unpooling_fills_with_a_real_zero(on):
     src = on.put(np.uint8([[20, 30]]), DataType.QASYMM8, QuantizationInfo(0.5, 7))
     dst, info = on.Tensor(), PoolingLayerInfo(pool_size=2, pad_stride_info=PadStrideInfo(2, 2))

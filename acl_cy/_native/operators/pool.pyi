@@ -12,7 +12,7 @@ class PoolLowering(Lowering):
         layout: str | None,
         windows: tuple[object, object, object, object, bool] | None,
         counts_padding: bool = ...,
-        index_type: int = ...,
+        gives_indices: bool = ...,
     ) -> PoolLowering: ...
 
 @final

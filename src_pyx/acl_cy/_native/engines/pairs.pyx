@@ -20,7 +20,7 @@ cdef enum:
     MOST_CHANNELS = 4
     FEWEST_ROWS = 12  # Fewer do not repay planning the shuffles.
     LONGEST_ROW = 1 << 16
-    TASK_BYTES = 24 << 10
+    TASK_NANOSECONDS = 8000
 
 
 cdef struct Job:
@@ -125,8 +125,9 @@ cdef bint run_pairs(const Step* step, int max_threads) noexcept nogil:
     job.width = job.images.width * job.images.channels
     if not suits_pairs(&job):
         return False
-    cdef int64_t written = job.images.rows * job.width
-    job.tasks = min(written // TASK_BYTES + 1, job.images.rows // FEWEST_ROWS, 256)
+    cdef int64_t segments = min(job.images.stencil.axes[<int>X].length // 4, job.images.width)
+    cdef int64_t nanoseconds = job.images.rows * (job.width // 2 + 2 * segments)
+    job.tasks = min(nanoseconds // TASK_NANOSECONDS + 1, job.images.rows // FEWEST_ROWS, 256)
     cdef int threads = min(max_threads or thread_budget(), job.tasks) if job.tasks > 1 else 1
     cdef int64_t weights = 4 * job.width + 63 & -64
     job.line_pitch = 2 * job.width + SEGMENT + 63 & -64
@@ -139,6 +140,6 @@ cdef bint run_pairs(const Step* step, int max_threads) noexcept nogil:
     job.lines = <char*>job.right + weights
     job.shuffles = <Shuffle*>(job.lines + 2 * threads * job.line_pitch)
     plan_row(&job)
-    parallel_for(run_task, &job, job.tasks, written // 3, threads)
+    parallel_for(run_task, &job, job.tasks, nanoseconds, threads)
     free(memory)
     return True

@@ -96,20 +96,19 @@ cdef inline int64_t taps_below(int64_t limit, int64_t start, const Windows* wind
 cdef class PoolLowering(Lowering):
     """`windows` is a kernel, stride, padding, dilation and ceil_mode; or None, for whole images.
 
-    An `index_type` asks for the maxima's places too.
+    The indices of maxima are int64 under NumPy's conventions, and U32 under ACL's.
     """
 
     cdef Pooling pooling
     cdef ImageLayout layout
     cdef Windows windows
-    cdef bint is_global, counts_padding
-    cdef DataType index_type
+    cdef bint is_global, counts_padding, gives_indices
 
     def __cinit__(self, str name not None, str pooling, int spatial, layout, tuple windows,
-                  bint counts_padding=False, int index_type=UNKNOWN):
-        self.declare(lasting_name(name), ("x",), 2 if index_type else 1)
+                  bint counts_padding=False, bint gives_indices=False):
+        self.declare(lasting_name(name), ("x",), 1 + gives_indices)
         self.pooling, self.counts_padding = POOLINGS[pooling], counts_padding
-        self.index_type, self.is_global = <DataType>index_type, windows is None
+        self.gives_indices, self.is_global = gives_indices, windows is None
         read_layout(&self.layout, name, layout, spatial)
         read_windows(&self.windows, name, spatial, windows or SINGLE_PIXELS)
 
@@ -134,13 +133,14 @@ cdef class PoolLowering(Lowering):
                                const ImageLayout* layout, const int64_t* sizes, int rank,
                                Plan* plan, Status* status) noexcept nogil:
         cdef const int64_t* sides = &src.shape.sizes[0]
+        cdef DataType type = S64 if status.numpy_order else U32
         cdef TensorInfo places
         if output.data_type == UNKNOWN:
-            output.data_type, output.element_size = self.index_type, size_of(self.index_type)
-        if output.data_type != self.index_type or output.element_size != size_of(self.index_type):
+            output.data_type, output.element_size = type, size_of(type)
+        if output.data_type != type or output.element_size != size_of(type):
             return fail(status, BAD_TYPE, "%s: the indices are %s; they must be %s", self.name,
                         type_text(status, output).chars,
-                        <const char*>"int64" if self.index_type == S64 else <const char*>"U32")
+                        <const char*>"int64" if type == S64 else <const char*>"U32")
         if <double>sides[<int>X] * sides[<int>Y] * sides[<int>Z] > INT32_MAX:
             return fail(status, BAD_VALUE, "%s: indices need an image of fewer than 2**31 pixels",
                         self.name)
@@ -182,7 +182,8 @@ cdef class PoolLowering(Lowering):
         if rescales and require_rescalable(name, &src, &dst, status):
             return status.code
 
-        if self.is_global and add_reduction_for(plan, self.pooling, &src, &dst):
+        if (self.is_global and not self.gives_indices
+                and add_reduction_for(plan, self.pooling, &src, &dst)):
             return OK
 
         cdef char* tables = make_tables(plan)
@@ -195,7 +196,7 @@ cdef class PoolLowering(Lowering):
         choose_fold(&stencil, self.pooling, &src, rescales)
         if not add_stencil(plan, POOL, &stencil, ACL_SRC, &src, ACL_DST, &dst, rescales):
             return no_memory(name, status)
-        if self.index_type == UNKNOWN:
+        if not self.gives_indices:
             return OK
         return self.add_search(&stencil, &src, &infos[2], &layout, shape.sizes, rank, plan, status)
 
