@@ -143,7 +143,7 @@ def test_integers_empty_arrays_and_zeros(ops):
 
 
 @pytest.mark.parametrize("dtype", slow_except(["float16", "float32"], "float32"))
-@pytest.mark.parametrize("name", ["softmax", "layer_norm", "cumsum"])
+@pytest.mark.parametrize("name", slow_except(["softmax", "layer_norm", "cumsum"], "softmax"))
 def test_in_place(ops, rng, name, dtype):
     for shape, axis in ROWS[:3] + COLUMNS + NARROW:
         x = rng.random(shape).astype(dtype)

@@ -87,7 +87,7 @@ def test_every_type_and_geometry(rng, name, dtype):
 @pytest.mark.parametrize("dtype", NUMBERS, ids=str)
 @pytest.mark.parametrize("name", NAMES)
 def test_every_type_on_opencl(opencl, rng, name, dtype):
-    check(opencl, rng, name, dtype, ROWS + COLUMNS + NARROW)
+    check(opencl, rng, name, dtype, GEOMETRIES if dtype == "f4" else ROWS + COLUMNS + NARROW)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_every_type_on_opencl(opencl, rng, name, dtype):
     ),
 )
 def test_every_geometry_on_opencl(opencl, rng, case):
-    check(opencl, rng, *case, GEOMETRIES if case[0] == "sum" else ROWS + COLUMNS + NARROW)
+    check(opencl, rng, *case, ROWS + COLUMNS + NARROW + NESTED[1:2] * (case[0] == "sum"))
 
 
 @SLOW

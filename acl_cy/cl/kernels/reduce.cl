@@ -151,8 +151,7 @@ void reduce(const Table table, Output dst, Input src, global Total *partials, In
             add_block(totals, job, &share, &block);
         }
     }
-    if (share.team > 1)
-        pool_totals(totals, job, &share, board);
+    pool_totals(totals, job, &share, board);
 
     if (job->phase == SLABS) {
         if (has_set && share.member == 0) {
