@@ -181,6 +181,16 @@ def test_antialias_is_within_one_level_of_pillow(ops, rng, mode, size):
     assert np.abs(difference).max() <= 1
 
 
+@pytest.mark.parametrize("size", [(20, 80), (19, 30), (20, 30), (39, 41), (41, 80)])
+def test_bicubic_takes_its_passes_in_pillows_order(ops, rng, size):
+    pytest.importorskip("PIL", minversion="13")
+    image = pytest.importorskip("PIL.Image")
+    x = rng.choice(np.uint8([0, 255]), (40, 40, 3))
+    expected = image.fromarray(x).resize(size[::-1], image.Resampling.BICUBIC)
+    difference = ops.resize(x, size, "bicubic", antialias=True).astype(int) - np.asarray(expected)
+    assert np.abs(difference).max() <= 1
+
+
 @pytest.mark.torch
 @pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
 @pytest.mark.parametrize("size", [(7, 50), (33, 10)])

@@ -89,8 +89,11 @@ def weights(
 
 def resize(x, size, mode="bilinear", **options):
     down, across = (weights(x.shape[1 + d], size[d], mode, **options) for d in range(2))
+    clamps = x.dtype == np.uint8 and options.get("antialias") and size[1] != x.shape[2]
+    if clamps and x.shape[1] - size[0] > max(0, 2 * (x.shape[2] - size[1])):
+        return across @ np.clip(np.einsum("yh,nhxc->nyxc", down, x), 0, 255)
     across_first = across @ x.astype(float)
-    if x.dtype == np.uint8 and options.get("antialias") and size[1] != x.shape[2]:
+    if clamps:
         across_first = np.clip(across_first, 0, 255)
     return np.einsum("yh,nhxc->nyxc", down, across_first, optimize=True)
 

@@ -168,9 +168,29 @@ cdef bint add_clamped_passes(Plan* plan, Stencil* across, Pass* passes, const Te
     return True
 
 
+cdef bint clamps_between(const TensorInfo* src, const TensorInfo* dst,
+                         const Sampling* sampling) noexcept nogil:
+    return (sampling.antialias and sampling.filter == CUBIC and src.data_type == U8
+            and src.shape.sizes[<int>X] != dst.shape.sizes[<int>X]
+            and src.shape.sizes[<int>Y] != dst.shape.sizes[<int>Y])
+
+
+cdef bint goes_down_first(const TensorInfo* src, const TensorInfo* dst) noexcept nogil:
+    """Pillow's choice, which decides what is clamped."""
+    cdef int64_t rows_lost = src.shape.sizes[<int>Y] - dst.shape.sizes[<int>Y]
+    return rows_lost > max(0, 2 * (src.shape.sizes[<int>X] - dst.shape.sizes[<int>X]))
+
+
+cdef void transpose_image(TensorInfo* image) noexcept nogil:
+    cdef int64_t* sizes = image.shape.sizes
+    cdef int64_t* strides = image.strides.bytes
+    sizes[<int>X], sizes[<int>Y] = sizes[<int>Y], sizes[<int>X]
+    strides[<int>X], strides[<int>Y] = strides[<int>Y], strides[<int>X]
+
+
 cdef StatusCode plan_blend(const TensorInfo* src, const TensorInfo* dst, Sampling sampling,
                            Plan* plan, Status* status) noexcept nogil:
-    cdef bint rescales = not same_quantization(src, dst), clamps = True, is_made
+    cdef bint rescales = not same_quantization(src, dst), is_made
     cdef Stencil stencil
     cdef Pass passes[5]
     cdef int64_t most = 0
@@ -178,12 +198,11 @@ cdef StatusCode plan_blend(const TensorInfo* src, const TensorInfo* dst, Samplin
     for d in range(X, Z + 1):
         passes[d - X] = Pass(&stencil.axes[d], src.shape.sizes[d], dst.shape.sizes[d], 1)
         most = max(most, most_taps(&sampling, src.shape.sizes[d], dst.shape.sizes[d]))
-        clamps &= d == Z or src.shape.sizes[d] != dst.shape.sizes[d]
     stencil.fold, stencil.working = BLEND, real_type_for(src, most)
     if rescales:
         sampling.border = src.quantization.scales[0] * (
             sampling.border - (src.quantization.offsets[0] if src.quantization.offset_count else 0))
-    if clamps and sampling.antialias and sampling.filter == CUBIC and src.data_type == U8:
+    if clamps_between(src, dst, &sampling):
         is_made = add_clamped_passes(plan, &stencil, passes, src, dst, &sampling)
     else:
         is_made = (make_blends(plan, passes, 3, &sampling, stencil.working) and add_stencil(
@@ -250,6 +269,9 @@ cdef class ResizeLowering(Lowering):
                 return status.code
         if self.sampling.filter == POINT:
             return plan_nearest(&src, &dst, &self.sampling, plan, status)
+        if clamps_between(&src, &dst, &self.sampling) and goes_down_first(&src, &dst):
+            transpose_image(&src)
+            transpose_image(&dst)
         return plan_blend(&src, &dst, self.sampling, plan, status)
 
 
