@@ -218,3 +218,7 @@ def test_an_array_that_changes_shape_while_traced_is_refused():
 
     with pytest.raises(ValueError, match="changed the shape"):
         acl.fuse(function)(x)
+
+
+def test_a_traced_array_has_a_size():
+    assert acl.fuse(lambda x: x * x.size)(np.ones((2, 3))).tolist() == [[6] * 3] * 2

@@ -1,5 +1,7 @@
 """What a fused function sees in place of its arrays: records of how each value would be made."""
 
+from math import prod
+
 from numpy.lib.array_utils import normalize_axis_tuple
 
 cimport cython
@@ -239,6 +241,10 @@ cdef class Tracer:
     @property
     def ndim(self):
         return self.sizes.rank
+
+    @property
+    def size(self):
+        return prod(self.shape)
 
     @property
     def dtype(self):
