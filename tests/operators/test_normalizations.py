@@ -229,3 +229,8 @@ X, THREE = np.zeros((2, 4, 3), F32), np.ones(3, F32)
 def test_errors(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(("name", "eps"), [("l2_normalize", 1e-30), ("rms_norm", 1e-60)])
+def test_an_eps_too_small_for_float32_still_guards_zeros(ops, name, eps):
+    assert getattr(ops, name)(np.zeros(2, np.float32), eps=eps).tolist() == [0, 0]

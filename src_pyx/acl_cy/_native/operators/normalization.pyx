@@ -26,6 +26,8 @@ cdef dict KINDS = {
     "l2_normalize": UNIT_LENGTH,
 }
 
+cdef double LEAST_FLOAT32 = 2.0 ** -149
+
 # The quantization that covers a softmax's range, and then that of its logarithm, for 8 bits.
 cdef float[2] SOFTMAX_SCALES = [1 / 256.0, 16 / 256.0]
 cdef int32_t[4] SOFTMAX_OFFSETS = [0, -128, 255, 127]
@@ -73,6 +75,8 @@ cdef class Normalization(Lowering):
         cdef TensorInfo default
         cdef int i, place
         reduction_of(step).gain, reduction_of(step).epsilon = self.gain, self.epsilon
+        if dst.data_type != F64 and self.epsilon > 0:  # Rounded to 0, it would let zeros give NaN.
+            reduction_of(step).epsilon = max(self.epsilon, LEAST_FLOAT32)
         for i in range(2 * self.is_affine):
             place = self.bias if i else self.weight
             if place:
