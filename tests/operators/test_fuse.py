@@ -44,6 +44,13 @@ def test_the_model_case(run, rng, shape):
     assert_computes(lambda out: run(normalize, x, out=out), expected, LAYOUTS["cropped"])
 
 
+def test_a_result_too_large_for_the_caches(rng):
+    x = rng.integers(0, 256, (1, 1701, 1703, 3), np.uint8)
+    result = acl.fuse(normalize)(x)
+    for channel in range(3):
+        assert_identical(result[:, channel], (x[..., channel] - MEAN[channel]) / STD[channel])
+
+
 FUNCTIONS = {
     "arithmetic": lambda x, y: (1 - x) * y / (abs(y) + 2) + (-x) ** 2 - 3 // (x % 5 + 1),
     "bits": lambda x, y: (~x.astype("i2") & 77 | 1 << (y > 0)) ^ (acl.cast(y, "u1") >> 1),

@@ -1,6 +1,9 @@
 from typing import Any, final
 
 @final
+class Trace: ...
+
+@final
 class Tracer: ...
 
 def trace_permute(x: Tracer, axes: Any, out: Any = None) -> Tracer: ...

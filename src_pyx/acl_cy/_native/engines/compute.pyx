@@ -204,6 +204,27 @@ cdef inline bint needs_registers(const Job* job, const Machine* machine, const G
     return False
 
 
+cdef inline void forget_loads(const Job* job, Machine* machine) noexcept nogil:
+    cdef int i
+    for i in range(job.registers):
+        machine.loaded_from[i] = NULL
+
+
+cdef void stream_rows(const Job* job, Machine* machine, const Grid* dst, int64_t width,
+                      int64_t rows, Worker* worker) noexcept nogil:
+    """Blocks end on the destination's cache lines, since a line that two share is not streamed."""
+    cdef int64_t x, y, wide
+    cdef Grid block
+    for y in range(rows):
+        x = 0
+        while x < width:
+            block = grid_at(dst, x, y)
+            wide = min(job.capacity - (<int64_t>block.start & LINE - 1) // dst.size, width - x)
+            forget_loads(job, machine)
+            evaluate_block(job, machine, &block, x, y, wide, 1, worker)
+            x += wide
+
+
 cdef void evaluate_tile(const Job* job, Machine* machine, const Grid* dst, int64_t width,
                         int64_t rows, Worker* worker) noexcept nogil:
     cdef int64_t wide = width, tall = rows, x = 0, y
@@ -220,9 +241,11 @@ cdef void evaluate_tile(const Job* job, Machine* machine, const Grid* dst, int64
                 tall = max(tall, SEGMENT // src.size)
         wide = min(width, job.capacity // tall)
         tall = job.capacity // wide
+    if worker.streams and tall == 1 and wide < width:
+        stream_rows(job, machine, dst, width, rows, worker)
+        return
     while x < width:
-        for i in range(job.registers):
-            machine.loaded_from[i] = NULL
+        forget_loads(job, machine)
         y = 0
         while y < rows:
             block = grid_at(dst, x, y)

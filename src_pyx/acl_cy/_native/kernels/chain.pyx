@@ -62,15 +62,14 @@ cdef inline vf32 act(Action action, vf32 a, vf32 b) noexcept nogil:
     return simd_select_f32(simd_is_nan_f32(a), a, simd_max_f32(a, b))
 
 
-cdef inline vf32 widen(const char* start, DataType type, int64_t at) noexcept nogil:
+cdef inline vf32 widen(const char* source, DataType type) noexcept nogil:
     if SIMD_HAS_F16 and type == F16:
-        return simd_load_f16(start + 2 * at)
+        return simd_load_f16(source)
     if type == U8 or type == S8:
-        return simd_i32_to_f32(simd_load_u8(start + at) if type == U8 else simd_load_i8(start + at))
+        return simd_i32_to_f32(simd_load_u8(source) if type == U8 else simd_load_i8(source))
     if type == U16 or type == S16:
-        return simd_i32_to_f32(simd_load_u16(start + 2 * at) if type == U16
-                               else simd_load_i16(start + 2 * at))
-    return simd_load_f32(start + 4 * at)
+        return simd_i32_to_f32(simd_load_u16(source) if type == U16 else simd_load_i16(source))
+    return simd_load_f32(source)
 
 
 cdef inline void advance(vf32* running, bint starts, Action action, const Move* move, DataType type,
@@ -78,11 +77,13 @@ cdef inline void advance(vf32* running, bint starts, Action action, const Move* 
     """One link, on the two groups at `at`. All but `move` and `at` are constants."""
     cdef vf32 operand = simd_splat_f32(move.scalar)
     cdef int size = 4 if type == F32 else 1 if type == U8 or type == S8 else 2, i
+    cdef const char* groups[2]
+    groups[0], groups[1] = move.start + at[0] * size, move.start + at[1] * size
     if type != UNKNOWN:
-        prefetch_group(move.start + at[0] * size + PREFETCH_BYTES, 2 * LENGTH * size)
+        prefetch_group(groups[0] + PREFETCH_BYTES, 2 * LENGTH * size)
     for i in range(2 * VECTORS):
         if type != UNKNOWN:
-            operand = widen(move.start, type, at[i // VECTORS] + i % VECTORS * SIMD_LANES)
+            operand = widen(groups[i // VECTORS] + i % VECTORS * SIMD_LANES * size, type)
         running[i] = operand if starts else act(action, running[i], operand)
 
 
@@ -144,7 +145,7 @@ cdef inline Move prepare(const Link* link) noexcept nogil:
     cdef Move move = Move(link.operand.start, link.type, action_of(link), 0)
     cdef float group[LENGTH]
     if link.operand.is_scalar and link.type != F32:
-        simd_store_f32(group, widen(spread(group, move.start, size_of(link.type)), link.type, 0))
+        simd_store_f32(group, widen(spread(group, move.start, size_of(link.type)), link.type))
         move.scalar, move.type = group[0], UNKNOWN
     elif link.operand.is_scalar:
         memcpy(&move.scalar, move.start, 4)
