@@ -31,7 +31,7 @@ def test_importing_loads_no_driver():
 
 def test_without_pyopencl():
     block = "\n    import sys; sys.modules['pyopencl'] = None"
-    assert "acl_cy[opencl]" in run_python(block + FIRST_USE)
+    assert "pip install pyopencl" in run_python(block + FIRST_USE)
 
 
 def test_without_a_device():
