@@ -22,7 +22,7 @@ def load_pyopencl() -> None:
     try:
         import pyopencl  # noqa: F401
     except ImportError as error:
-        raise ImportError('acl_cy.cl needs pyopencl: pip install pyopencl') from error
+        raise ImportError("acl_cy.cl needs pyopencl: pip install pyopencl") from error
 
 
 def backend_of(

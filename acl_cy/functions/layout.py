@@ -305,9 +305,10 @@ class Reverse(Signature[T]):
 
     def lowering(self) -> Lowering:
         axes = self.axis
-        if isinstance(axes, BaseTensor | ITensorInfo):
-            filled = isinstance(axes, Tensor | CLTensor) and axes.is_allocated
-            axes = axes.numpy().ravel().tolist() if filled else []
+        if isinstance(axes, Tensor | CLTensor) and axes.is_allocated:
+            axes = axes.numpy().ravel().tolist()
+        elif isinstance(axes, BaseTensor | ITensorInfo):
+            axes = []
         if self.use_inverted_axis:
             tensor: Any = self.input
             rank = getattr(tensor, "info", tensor).num_dimensions

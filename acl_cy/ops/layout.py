@@ -51,8 +51,8 @@ def transpose(x: Operand, axes: Integers | None = None, *, out: Any = None) -> A
     [[1], [2], [3]]
     """
     if axes is None:
-        x = x if hasattr(x, "ndim") else as_operand(x, "transpose: x")
-        axes = range(x.ndim - 1, -1, -1)  # type: ignore[union-attr]
+        operand: Any = x if hasattr(x, "ndim") else as_operand(x, "transpose: x")
+        return permute(operand, range(operand.ndim - 1, -1, -1), out=out)
     return permute(x, axes, out=out)
 
 

@@ -105,7 +105,7 @@ def fill(x: Any, value: object) -> Any:
 def full(
     shape: Integers,
     fill_value: object,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
     *,
     like: Any = None,
     out: Any = None,
@@ -138,7 +138,7 @@ def arange(
     start: float,
     stop: float | None = None,
     step: float = 1,
-    dtype: DTypeLike = None,
+    dtype: DTypeLike | None = None,
     *,
     like: Any = None,
     out: Any = None,
@@ -152,12 +152,14 @@ def arange(
     >>> arange(1, 2, 0.25, "float32").tolist()
     [1.0, 1.25, 1.5, 1.75]
     """
-    bounds = (0, start, step) if stop is None else (start, stop, step)
+    if stop is None:
+        start, stop = 0, start
+    bounds = start, stop, step
     _, data_type = read_dtype(_type_for(dtype, out, bounds), "arange: dtype")
     return apply_beside(like, Range(*bounds, data_type), out)
 
 
-def _type_for(dtype: DTypeLike, out: Any, values: object) -> Any:
+def _type_for(dtype: DTypeLike | None, out: Any, values: object) -> Any:
     if dtype is not None:
         return dtype
     return np.asarray(values).dtype if out is None else as_operand(out, "out").dtype

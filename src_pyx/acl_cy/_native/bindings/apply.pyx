@@ -20,7 +20,7 @@ cnp.import_array()
 
 
 def apply(Lowering lowering not None, out, *inputs):
-    """Run an operator with NumPy's conventions. Several outputs come, and `out` goes, as a tuple."""
+    """Run an operator with NumPy's conventions. Several outputs, and their `out`, are a tuple."""
     return apply_lowering(lowering, out, inputs)
 
 
@@ -30,7 +30,7 @@ def apply_beside(like, Lowering lowering not None, out):
 
 
 def as_operand(x, str role not None):
-    """An ndarray or a tensor, for a function that must see its shape or type to choose parameters."""
+    """An ndarray or a tensor, for a function that needs its shape or type beforehand."""
     if PyArray_CheckExact(x) or isinstance(x, ITensor):
         return x
     return as_array(x, role, may_copy=True)

@@ -33,7 +33,7 @@ cdef cnp.dtype load_bfloat16():
         try:
             import ml_dtypes
         except ImportError as error:
-            raise TypeError("bfloat16 needs the ml_dtypes package: pip install ml_dtypes") from error
+            raise TypeError("bfloat16 needs ml_dtypes: pip install ml_dtypes") from error
         bfloat16 = np.dtype(ml_dtypes.bfloat16)
         COMMON_SPELLINGS.update({"bfloat16": bfloat16, ml_dtypes.bfloat16: bfloat16})
     return bfloat16

@@ -13,7 +13,7 @@ cdef enum:
 
 
 cdef inline int fastest_dimension(const Step* step, const View* src, int unit) noexcept nogil:
-    """The dimension along which a source is read in order. `unit` and broadcast ones do not count."""
+    """The dimension that a source lies along. `unit` and broadcast ones do not count."""
     cdef int64_t stride, least = 0
     cdef int fastest = NO_DIMENSION, d
     for d in range(step.shape.rank):

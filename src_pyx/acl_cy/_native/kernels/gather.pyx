@@ -54,7 +54,8 @@ cdef bint are_in_range(const Indices* indices) noexcept nogil:
     if indices.size == 8:
         return all_below(<const int64_t*>indices.start, indices.count, last)
     if indices.size == 4:
-        return all_below(<const int32_t*>indices.start, indices.count, <int32_t>min(last, INT32_MAX))
+        last = min(last, INT32_MAX)
+        return all_below(<const int32_t*>indices.start, indices.count, <int32_t>last)
     return last >= 255 or last >= 0 and all_below(<const uint8_t*>indices.start, indices.count,
                                                   <uint8_t>last)
 

@@ -62,7 +62,8 @@ cdef inline int64_t position(const Index* indices, bint indexed, int64_t i) noex
 cdef inline bint move_row(Items items, const Index* indices, bint indexed, int64_t readable,
                           uint64_t limit, int64_t size, int64_t block) noexcept nogil:
     """Cover each item with one or two blocks of a constant size, or a loop for LONG."""
-    cdef int64_t lead = 32 if size <= 64 else 12 if size <= 256 else 4 if size <= 1024 else 1, i = 0, j, index
+    cdef int64_t lead = 32 if size <= 64 else 12 if size <= 256 else 4 if size <= 1024 else 1
+    cdef int64_t i = 0, j, index
     cdef char* dst = items.dst
     cdef const char* item
     cdef const char* ahead

@@ -19,7 +19,12 @@ from acl_cy._native.core.errors cimport fail, shape_text, type_text
 from acl_cy._native.core.layout cimport clear_shape, element_count
 from acl_cy._native.core.types cimport *
 from acl_cy._native.operators.lowering cimport Lowering
-from acl_cy._native.operators.rules cimport require_described, resolve_axis, settle_shape, zero_point
+from acl_cy._native.operators.rules cimport (
+    require_described,
+    resolve_axis,
+    settle_shape,
+    zero_point,
+)
 from acl_cy._native.operators.views cimport *
 from acl_cy._native.plan.compute cimport *
 from acl_cy._native.plan.plan cimport CONSTANTS, Plan, Step
@@ -286,8 +291,8 @@ cdef class Crop(Filler):
             if dst.data_type == UNKNOWN:
                 dst.data_type, dst.element_size = F32, 4
             if dst.data_type != F32 or view.element_size != size_of(view.data_type):
-                return fail(status, BAD_TYPE, "%s: it takes numbers to F32, not %s to %s", plan.name,
-                            type_text(status, &view).chars, type_text(status, dst).chars)
+                return fail(status, BAD_TYPE, "%s: it takes numbers to F32, not %s to %s",
+                            plan.name, type_text(status, &view).chars, type_text(status, dst).chars)
         cdef TensorShape shape = view.shape
         for i in range(self.axes.count):
             d = resolve_axis(plan.name, self.axes.values[i], &infos.shape, limit, status)
@@ -412,8 +417,8 @@ cdef class Range(Lowering):
         self.start, self.step, self.type = start, step, type
         self.is_exact = isinstance(start, int) and isinstance(step, int)
         if step == 0 or not (isfinite(self.start) and isfinite(self.step) and isfinite(end)):
-            raise ValueError(f"arange: start, end and step are {start}, {end} and {step}; they must "
-                             "be finite, and the step not 0")
+            raise ValueError(f"arange: start, end and step are {start}, {end} and {step}; they "
+                             "must be finite, and the step not 0")
         if self.is_exact:
             self.first, self.stride = low_bits(start), low_bits(step)
         if self.is_exact and isinstance(end, int):

@@ -116,7 +116,8 @@ cdef class Slice(Lowering):
         self.shrink = as_integer(shrink, "slice", "shrink_axis_mask")
         if not count == self.ends.count == self.axes.count == self.steps.count:
             raise ValueError(f"slice: there are {count} starts, {self.ends.count} ends, "
-                             f"{self.axes.count} axes and {self.steps.count} steps; they must match")
+                             f"{self.axes.count} axes and {self.steps.count} steps; there must be "
+                             "as many of each")
         for i in range(count):
             if self.steps.values[i] == 0:
                 raise ValueError("slice: a step is 0; it must be positive or negative")

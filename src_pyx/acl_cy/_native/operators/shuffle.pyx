@@ -56,8 +56,8 @@ cdef class Shuffle(Lowering):
                                  else "width" if d == self.x else "height")
         shape.rank = max(shape.rank, d + 1)
         if divides and shape.sizes[d] % factor:
-            return fail(status, BAD_VALUE, "%s: the %s, %lld, must be a multiple of %lld", plan.name,
-                        what, <long long>shape.sizes[d], <long long>factor)
+            return fail(status, BAD_VALUE, "%s: the %s, %lld, must be a multiple of %lld",
+                        plan.name, what, <long long>shape.sizes[d], <long long>factor)
         if divides:
             shape.sizes[d] //= factor
         elif product_overflows(shape.sizes[d], factor, &shape.sizes[d]):
@@ -206,7 +206,7 @@ cdef class BatchShuffle(Shuffle):
             return status.code
         cdef const TensorInfo* spatial = &infos[self.to_space]
         cdef const TensorInfo* deep = &infos[not self.to_space]
-        cdef int64_t left = self.margins.values[0], top = self.margins.values[2]
+        cdef int64_t left = self.margins.values[0], top = self.margins.values[2], x, y
         cdef int64_t place = deep.strides.bytes[3] * spatial.shape.sizes[3]
         cdef Run columns[3]
         cdef Run rows[3]
@@ -217,9 +217,10 @@ cdef class BatchShuffle(Shuffle):
             for i in range(runs_of(columns, left, spatial.shape.sizes[self.x], self.wide)):
                 across, down = columns[i], rows[j]
                 pixels = self.in_blocks(spatial, spatial, &across, &down, self.wide, self.tall)
-                pixels.offset += (
-                    (across.block * self.wide + across.within - left) * pixels.strides.bytes[WITHIN_X]
-                    + (down.block * self.tall + down.within - top) * pixels.strides.bytes[WITHIN_Y])
+                x = across.block * self.wide + across.within - left
+                y = down.block * self.tall + down.within - top
+                pixels.offset += (x * spatial.strides.bytes[self.x]
+                                  + y * spatial.strides.bytes[self.y])
                 layers = self.in_blocks(deep, spatial, &across, &down, 1, 1)
                 layers.strides.bytes[WITHIN_X] = place
                 layers.strides.bytes[WITHIN_Y] = place * self.wide
