@@ -11,19 +11,6 @@ from acl_cy._native.runtime.scheduler import get_num_threads as get_num_threads
 from acl_cy._native.runtime.scheduler import set_num_threads as set_num_threads
 from acl_cy._paths import get_include as get_include
 from acl_cy._paths import get_library as get_library
-from acl_cy.ops.pooling import (
-    avg_pool2d,
-    avg_pool3d,
-    global_avg_pool,
-    global_max_pool,
-    l2_pool2d,
-    l2_pool3d,
-    max_pool2d,
-    max_pool3d,
-    max_unpool2d,
-    max_unpool3d,
-)
-from acl_cy.ops.resize import crop_and_resize, resize
 
 __version__ = "0.1.0"
 _EAGER = [

@@ -104,6 +104,8 @@ from acl_cy.ops.pooling import (
     l2_pool3d,
     max_pool2d,
     max_pool3d,
+    max_unpool2d,
+    max_unpool3d,
 )
 from acl_cy.ops.quantization import dequantize, quantize, requantize
 from acl_cy.ops.reductions import argmax, argmin, cumsum, max, mean, min, prod, sum, sum_squares
@@ -190,6 +192,8 @@ __all__ = [
     "max",
     "max_pool2d",
     "max_pool3d",
+    "max_unpool2d",
+    "max_unpool3d",
     "maximum",
     "mean",
     "min",
