@@ -45,7 +45,7 @@ def test_every_case_takes_the_size_asked_for_and_its_shapes_from_the_seed():
 
 
 def test_a_run_writes_results_from_which_it_can_be_redrawn(tmp_path, capsys):
-    chosen = ["-k", "f32 to f16|rows of 3", "--peers", "numpy"]
+    chosen = ["-k", "^cast f32 to f16|^gather f32 rows of 3", "--peers", "numpy"]
     assert main([*chosen, *BRIEF, "--output", str(tmp_path / "run")]) == 0
     assert "f32 rows of 3" in capsys.readouterr().out
     results = Results.load(tmp_path / "run.json")

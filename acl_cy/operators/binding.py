@@ -16,9 +16,9 @@ from types import GenericAlias, MethodType
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar, get_origin, overload
 
 from acl_cy._native.bindings.host import HOST
-from acl_cy._native.operators.lowering import Lowering
 from acl_cy._native.bindings.operator import Operator, OperatorHolder
 from acl_cy._native.core.values import Status
+from acl_cy._native.operators.lowering import Lowering
 from acl_cy._native.runtime.backend import Backend
 from acl_cy.cl import CLCompileContext, CLKernelLibrary
 

@@ -7,6 +7,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
+from acl_cy._native.bindings.apply import as_operand
 from acl_cy.ops.declare import elementwise
 
 if TYPE_CHECKING:
@@ -61,11 +64,11 @@ def leaky_relu(x: Operand, negative_slope: Operand = 0.01, *, out: Any = None) -
     """
 
 
-@elementwise
 def prelu(x: Operand, weight: Operand, *, out: Any = None) -> Any:
     """`leaky_relu` with an array of slopes.
 
-    `weight` broadcasts as in ONNX and ACL: for NCHW channels, give it the shape (C, 1, 1).
+    A one-dimensional `weight` lies along axis 1, as in PyTorch. Any other broadcasts, so for NHWC
+    channels give it the shape (1, C).
 
     Examples
     --------
@@ -74,6 +77,15 @@ def prelu(x: Operand, weight: Operand, *, out: Any = None) -> Any:
     array([[-0.5 , -0.25],
            [ 3.  , -1.  ]])
     """
+    x, slopes = (
+        as_operand(each, "prelu: an input") if isinstance(each, list | tuple) else each
+        for each in (x, weight)
+    )
+    later_axes = getattr(x, "ndim", 0) - 2
+    if later_axes > 0 and getattr(slopes, "ndim", 0) == 1:
+        column: Any = slopes if hasattr(slopes, "__getitem__") else np.asarray(slopes)
+        slopes = column[(..., *[None] * later_axes)]
+    return leaky_relu(x, slopes, out=out)
 
 
 @elementwise

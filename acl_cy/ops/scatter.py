@@ -13,6 +13,7 @@ import numpy as np
 from acl_cy._native.bindings.apply import apply, as_operand
 from acl_cy._native.operators.padding import element_bytes
 from acl_cy._native.operators.scatter import Gather, Scatterer
+from acl_cy.ops.layout import flattened
 from acl_cy.ops.operands import Operand
 
 _SCALARS = (int, float, complex, str, bytes, np.generic)
@@ -20,7 +21,7 @@ _SEQUENCES = (list, tuple, range)
 
 
 def take_along_axis(
-    x: Operand, indices: Operand, axis: SupportsIndex = -1, *, out: Any = None
+    x: Operand, indices: Operand, axis: SupportsIndex | None = -1, *, out: Any = None
 ) -> Any:
     """Take an element for each index, as ``np.take_along_axis`` and ONNX's GatherElements do.
 
@@ -31,6 +32,8 @@ def take_along_axis(
     >>> take_along_axis([[1, 2, 3], [4, 5, 6]], [[2, 0], [1, -1]]).tolist()
     [[3, 1], [5, 6]]
     """
+    if axis is None:
+        x, axis = flattened(x), 0
     return apply(Gather(True, axis), out, x, _indices(indices, "take_along_axis: indices"))
 
 

@@ -60,3 +60,9 @@ def test_the_references_are_pytorchs(name):
     expected = getattr(torch.nn.functional, name)(torch.from_numpy(X)).numpy()
     with np.errstate(over="ignore", invalid="ignore"):
         np.testing.assert_allclose(REFERENCES[name](X), expected, rtol=1e-7, atol=1e-15)
+
+
+def test_prelu_takes_one_dimension_for_channels(ops):
+    x, weight = -np.ones((2, 3, 4, 3), "float32"), np.float32([1, 2, 3])
+    assert_identical(ops.prelu(x, weight), x * weight[:, None, None])
+    assert_identical(ops.prelu(x, weight[None]), x * weight)

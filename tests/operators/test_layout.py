@@ -311,4 +311,5 @@ def test_errors(call, error, message):
 def test_no_axis_flattens_first(ops):
     x, indices = np.arange(12, dtype="float32").reshape(3, 4).T, np.array([7, -1])
     assert_identical(ops.gather(x, indices, None), np.take(x, indices))
+    assert_identical(ops.take_along_axis(x, indices, None), np.take(x, indices))
     assert_identical(ops.concatenate([x, x[0]], None), np.concatenate([x, x[0]], None))

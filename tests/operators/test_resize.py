@@ -333,3 +333,8 @@ def test_a_bad_box_index_leaves_out_alone():
 def test_crop_errors(arguments, error, message):
     with pytest.raises(error, match=f"^crop_and_resize: .*{message}"):
         acl.crop_and_resize(IMAGE, *arguments)
+
+
+def test_an_absurd_size_is_refused_before_planning():
+    with pytest.raises(MemoryError, match=r"resize: .* too large"):
+        acl.resize(np.ones((3, 4), "float32"), (2**24, 2**24))

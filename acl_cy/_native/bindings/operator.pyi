@@ -2,10 +2,10 @@ from typing import Self, final
 
 from typing_extensions import disjoint_base
 
-from acl_cy._native.operators.lowering import Lowering
 from acl_cy._native.core.tensor_info import ITensorInfo
 from acl_cy._native.core.values import Status
 from acl_cy._native.core.window import Window
+from acl_cy._native.operators.lowering import Lowering
 from acl_cy._native.runtime.backend import Backend
 from acl_cy._native.runtime.tensor import BaseTensor, TensorPack
 

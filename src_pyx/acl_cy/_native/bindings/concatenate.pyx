@@ -6,7 +6,7 @@ import numpy as np
 
 cimport numpy as cnp
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.bindings.call cimport (
     Call,
     Operand,

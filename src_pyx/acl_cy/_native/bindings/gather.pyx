@@ -4,7 +4,7 @@ import numpy as np
 
 cimport numpy as cnp
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.bindings.call cimport Call, add_input, add_output, begin, end, moved_dtype, run
 from acl_cy._native.operators.lowering cimport Lowering
 from acl_cy._native.bindings.shortcuts cimport small_gather

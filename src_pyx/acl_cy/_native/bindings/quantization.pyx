@@ -8,7 +8,7 @@ cimport cython
 cimport numpy as cnp
 from libc.stdint cimport INT32_MAX, INT32_MIN
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport *
 from acl_cy._native.core.dtypes cimport as_dtype, data_type_of
 from acl_cy._native.core.errors cimport fail, type_text

@@ -2,7 +2,7 @@
 
 from libc.string cimport memset
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport size_of, storage_type
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
 from acl_cy._native.core.layout cimport clear_info, clear_shape, clear_strides, element_count

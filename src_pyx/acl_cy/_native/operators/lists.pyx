@@ -2,7 +2,7 @@
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.errors cimport fail, shape_text
 from acl_cy._native.core.layout cimport is_configured, same_sizes
 from acl_cy._native.core.types cimport *

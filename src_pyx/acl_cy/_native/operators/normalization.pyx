@@ -5,7 +5,7 @@ A weight and a bias, where given, are the next inputs.
 
 cimport cython
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.errors cimport fail, shape_text
 from acl_cy._native.core.layout cimport clear_info, clear_strides
 from acl_cy._native.core.types cimport *

@@ -12,7 +12,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.math cimport ceil, isfinite
 from libc.string cimport memset
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport is_float, is_quantized, size_of, storage_type
 from acl_cy._native.core.dtypes cimport as_dtype, data_type_of, dtype_of
 from acl_cy._native.core.errors cimport fail, shape_text, type_text

@@ -1,6 +1,6 @@
 """Operators whose result is the input, or part of it, in another order."""
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.errors cimport fail, shape_text
 from acl_cy._native.core.layout cimport (
     clear_shape,

@@ -2,7 +2,7 @@
 
 cimport cython
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport is_quantized, size_of
 from acl_cy._native.core.layout cimport *
 from acl_cy._native.core.types cimport *

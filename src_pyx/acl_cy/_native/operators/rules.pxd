@@ -2,8 +2,11 @@
 
 from acl_cy._native.core.data_type cimport is_integer, is_quantized, size_of
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
-from acl_cy._native.core.layout cimport is_configured, may_overlap_itself, same_sizes
+from acl_cy._native.core.layout cimport element_count, is_configured, may_overlap_itself, same_sizes
 from acl_cy._native.core.types cimport *
+
+cdef enum:
+    ADDRESS_BITS = 44  # Refusing 16 TiB at once spares an operator from planning for it.
 
 cdef extern from * nogil:
     bint product_overflows "__builtin_mul_overflow"(int64_t a, int64_t b, int64_t* product)
@@ -105,6 +108,12 @@ cdef inline StatusCode require_writable_layout(const char* name, const TensorInf
     return OK
 
 
+cdef inline StatusCode too_large(const char* name, const TensorShape* shape,
+                                 Status* status) noexcept nogil:
+    return fail(status, NO_MEMORY, "%s: a result of shape %s is too large to address", name,
+                shape_text(status, shape).chars)
+
+
 cdef inline StatusCode settle_shape(const char* name, TensorInfo* dst, const TensorShape* shape,
                                     Status* status) noexcept nogil:
     """Give the result's shape to an output that has none, or check the one it has."""
@@ -119,7 +128,8 @@ cdef inline StatusCode settle_shape(const char* name, TensorInfo* dst, const Ten
     for d in range(shape.rank):
         dst.strides.bytes[d] = extent
         if product_overflows(extent, max(shape.sizes[d], 1), &extent):
-            return fail(status, NO_MEMORY, "%s: a result of shape %s is too large to address", name,
-                        shape_text(status, shape).chars)
+            return too_large(name, shape, status)
+    if extent >> ADDRESS_BITS and element_count(shape):
+        return too_large(name, shape, status)
     dst.shape = shape[0]
     return OK

@@ -1,6 +1,6 @@
 """Gathers and scatters along an axis and by coordinates."""
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport is_quantized, size_of, storage_type
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
 from acl_cy._native.core.layout cimport (

@@ -1,6 +1,6 @@
 """Shuffles of image batches: between blocks of pixels and channels or batches, and of channels."""
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.errors cimport fail, shape_text
 from acl_cy._native.core.layout cimport ceil_div, clear_shape, clear_strides
 from acl_cy._native.core.types cimport *

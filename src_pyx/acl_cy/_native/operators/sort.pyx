@@ -1,6 +1,6 @@
 """Top-k: the greatest or least values of ACL_SRC to ACL_DST, and their indices to ACL_DST_1."""
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport fail, shape_text, type_text
 from acl_cy._native.core.layout cimport clear_shape, clear_strides, element_count

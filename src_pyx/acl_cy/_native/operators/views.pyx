@@ -3,7 +3,7 @@
 from cpython.number cimport PyIndex_Check
 from libc.math cimport isfinite
 
-from acl_cy._native.bindings.arguments cimport as_integer
+from acl_cy._native.operators.arguments cimport as_integer
 from acl_cy._native.core.data_type cimport size_of
 from acl_cy._native.core.errors cimport fail
 from acl_cy._native.core.layout cimport clear_strides
