@@ -187,7 +187,7 @@ def _slice(
 
 
 class NEStridedSlice(INEFunction):
-    """``configure(input, output, starts, ends, strides, begin_mask, end_mask, shrink_axis_mask)``."""
+    """``configure(input, output, starts, ends, strides)``, then `strided_slice`'s three masks."""
 
     configure = Configure(StridedSlice[Tensor])
     validate = Validate(StridedSlice[ITensorInfo])

@@ -119,7 +119,7 @@ class Range(Signature[T]):
 
 
 class NERange(INEFunction):
-    """``configure(output, start, end, step=1)``. The output needs a type, which may be quantized."""
+    """``configure(output, start, end, step=1)``. The output needs a type, quantized or not."""
 
     configure = Configure(Range[Tensor])
     validate = Validate(Range[ITensorInfo])

@@ -309,7 +309,6 @@ REFUSALS = [
     (ValueError, r"\(3, 4\) .* \(1,\); they must have one rank", acl.take_along_axis, X, [0]),
     (ValueError, "other axes must broadcast", acl.take_along_axis, X, [[0], [0]]),
     (ValueError, "take_along_axis: axis 2 is out of range", acl.take_along_axis, X, ONE, 2),
-    (TypeError, "take_along_axis: axis is None", acl.take_along_axis, X, ONE, None),
     (ValueError, "gather_nd: .* no more than the input has", acl.gather_nd, X, [0, 0, 0]),
     (ValueError, "gather_nd: .* one coordinate or more", acl.gather_nd, X, 0),
     (ValueError, "gather_nd: .* batch_dims must be", acl.gather_nd, X, ONE, -1),

@@ -10,7 +10,7 @@ cdef class Check:
     cdef object page
     cdef void* page_handle
     cdef int slot
-    cdef const char* operator
+    cdef bytes operator  # A copy: the check may outlive the operator's own name.
     cdef bint is_signed, settled, reported
     cdef str failure
     cdef list thread_failures
