@@ -67,7 +67,7 @@ def reduce_recipe(
     )
     return Recipe(
         "reduce",
-        ["sets", "totals", "reduce"],
+        ["sets", "totals", "moments", "reduce"],
         bool(wide),
         TABLE_WORDS,
         {
@@ -80,6 +80,8 @@ def reduce_recipe(
             "IS_SIGNED": not value.name.startswith("u"),
             "INFINITY_BITS": INFINITY_BITS.get(DataType(working), 0),
             "LARGEST_VALUE": "DBL_MAX" if value.size == 8 else "FLT_MAX",
+            "LEAST_NORMAL": "DBL_MIN" if value.size == 8 else "FLT_MIN",
+            "SHRINK": "0x1p-532" if value.size == 8 else "0x1p-84f",
             "AS_VALUE(bits)": f"as_{types['Value']}(({UNSIGNED[value.size]})(bits))",
             "RESULT_BITS": f"as_{UNSIGNED[TYPES[DataType(result)].size]}",
             "ZEROS_ADD_NOTHING": KINDS[kind] in SUMS and not is_quantized,

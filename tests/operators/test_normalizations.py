@@ -111,6 +111,56 @@ def test_float16_is_accumulated_in_float32(ops):
     assert_identical(ops.rms_norm(x, np.ones(4, "f2")), np.float16([1, -1, 1, -1]))
 
 
+SQUARING = ["layer_norm", "rms_norm", "l2_normalize"]
+
+
+def check_huge_values(ops, rng, name, dtype, geometries):
+    """Sets of every size lie side by side. The references need a long double's range."""
+    largest = float(ml_dtypes.finfo(dtype).max)
+    sizes = [largest, 1, largest**0.5 * 8, largest**0.5 / 4, largest**0.75]
+    for shape, axis in geometries:
+        x = rng.uniform(-1, 1, shape)
+        x = (x * np.resize(sizes, x.sum(axis, keepdims=True).shape)).astype(dtype)
+        exact = REFERENCES[name](x.astype("f8").astype(np.longdouble), axis)
+        assert_close(getattr(ops, name)(x, axis=axis), exact, dtype, name == "layer_norm")
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", ml_dtypes.bfloat16])
+@pytest.mark.parametrize("name", SQUARING)
+def test_squares_do_not_overflow(rng, name, dtype):
+    check_huge_values(acl, rng, name, dtype, [each for each in GEOMETRIES if each[1] is not None])
+
+
+@pytest.mark.parametrize(
+    "case",
+    slow_except(
+        [(name, dtype) for name in SQUARING for dtype in ("f4", "f8")], ("layer_norm", "f4")
+    ),
+)
+def test_squares_do_not_overflow_on_opencl(opencl, rng, case):
+    check_huge_values(opencl, rng, *case, [((5, 1003), 1), ((3, 70_001), 1), ((301, 40), 0)])
+
+
+@pytest.mark.parametrize("dtype", slow_except(["f4", "f8"], "f4"))
+def test_equal_huge_values_standardize_to_zero(ops, rng, dtype):
+    for length in (49, 1003):
+        x = (rng.uniform(0.1, 1, (40, 1)) * np.finfo(dtype).max).astype(dtype).repeat(length, 1)
+        assert not ops.layer_norm(x).any()
+
+
+def test_huge_values_beside_infinities(ops):
+    x = np.float32([[2.0**70, -(2.0**70)], [np.inf, 1e30], [np.nan, 1]])
+    np.testing.assert_array_equal(ops.rms_norm(x), [[1, -1], [np.nan, 0], [np.nan, np.nan]])
+
+
+def test_huge_values_in_groups(rng):
+    x = (rng.uniform(0, 3e38, (2, 4, 3000))).astype(F32)
+    weight = np.float32([1, -1, 0.5, 0.25])
+    for groups, actual in ((2, acl.group_norm(x, 2, weight)), (4, acl.instance_norm(x, weight))):
+        exact = standardize(x.astype("f8").reshape(2, groups, -1), 2).reshape(x.shape)
+        assert_close(actual, exact * weight[:, None], F32)
+
+
 @pytest.mark.parametrize("geometry", [((5, 1003), 1), ((2, 70_001), 1), ((301, 40), 0)])
 def test_variance_does_not_cancel(ops, rng, geometry):
     shape, axis = geometry

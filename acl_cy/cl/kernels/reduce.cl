@@ -112,7 +112,7 @@ INLINE void rescale_block(const Scaling *scalings, const Job *job, const Share *
             const Scaling scaling = scalings[BY_ROWS ? 0 : lane];
             const Value x = value_in(job, block, u, lane);
             Value y = KIND == SOFTMAX ? exp_of_difference(x, scaling.center, GAIN(job))
-                                      : x - scaling.center - scaling.residue;
+                                      : x * scaling.factor - scaling.center - scaling.residue;
             y *= scaling.scale;
 #if WEIGHTED
             const ulong w = read_weight(bits_of(get_lane(weights, lane, WEIGHT_SIZE)), job->affine_constants[0]);

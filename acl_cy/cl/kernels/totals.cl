@@ -4,7 +4,8 @@
  *     total_of(job, &batch)  that of the few values that a work-item has in registers;
  *     merge(job, a, b)       that of two totals' elements together;
  *
- * and either a fold's result_of(job, total), or a normalization's scaling_of(job, total). */
+ * and either a fold's result_of(job, total), or a normalization's scaling_of(job, total).
+ * The normalizations that take squares are in moments.cl. */
 
 #define BATCH (UNROLL * DEPTH)
 #define EACH_VALUE(i) UNROLLED for (int i = 0; i < BATCH; i++)
@@ -26,9 +27,9 @@ typedef float Number;
 #define GAIN(job) ((Value)AS_NUMBER((job)->numbers[1]))
 #define EPSILON(job) ((Value)AS_NUMBER((job)->numbers[2]))
 
-/* y = (x - center - residue) * scale */
+/* y = (x * factor - center - residue) * scale */
 typedef struct {
-    Value center, residue, scale;
+    Value factor, center, residue, scale;
 } Scaling;
 
 #if KIND >= SMALLEST && KIND <= FIRST_LARGEST
@@ -207,58 +208,11 @@ INLINE Total total_of(const Job *job, const Batch *batch)
 INLINE Scaling scaling_of(const Job *job, Total total)
 {
     if (KIND == SOFTMAX)
-        return (Scaling){total.peak, 0, 1 / total.sum};
-    return (Scaling){total.peak, log(total.sum) / GAIN(job), GAIN(job)};
+        return (Scaling){1, total.peak, 0, 1 / total.sum};
+    return (Scaling){1, total.peak, log(total.sum) / GAIN(job), GAIN(job)};
 }
 
-#elif KIND == STANDARDIZE
-
-/* The mean is center + residue, and `squares` is about that. */
-typedef struct {
-    Value count, center, residue, squares;
-} Total;
-
-INLINE Total no_total(void)
-{
-    return (Total){0, 0, 0, 0};
-}
-
-/* Chan, Golub and LeVeque, 1979. */
-INLINE Total merge(const Job *job, Total a, Total b)
-{
-    if (a.count == 0 || b.count == 0)
-        return a.count == 0 ? b : a;
-    const Value count = a.count + b.count, part = b.count / count;
-    const Value gap = (b.center - a.center) + (b.residue - a.residue);
-    const Value shift = fma(gap, part, a.residue), center = a.center + shift;
-    return (Total){count, center, shift - (center - a.center),
-                   a.squares + fma(gap * gap, a.count * part, b.squares)};
-}
-
-INLINE Total total_of(const Job *job, const Batch *batch)
-{
-    Value terms[2 * BATCH], drift = 0;
-    int count = 0;
-    EACH_VALUE(i) {
-        terms[i] = batch->exists[i] ? batch->values[i] : 0;
-        count += batch->exists[i];
-    }
-    const Value share = 1 / (Value)max(count, 1), center = tree_sum(terms) * share;
-    EACH_VALUE(i) {
-        const Value deviation = batch->exists[i] ? batch->values[i] - center : 0;
-        drift += deviation;
-        terms[i] = deviation * deviation;
-    }
-    return (Total){count, center, drift * share, tree_sum(terms) - drift * drift * share};
-}
-
-INLINE Scaling scaling_of(const Job *job, Total total)
-{
-    const Value variance = total.squares < 0 ? 0 : total.squares / DIVISOR(job);
-    return (Scaling){total.center, total.residue, 1 / sqrt(variance + EPSILON(job))};
-}
-
-#else
+#elif KIND <= RUNNING_SUM
 
 typedef Sum Total;
 
@@ -277,7 +231,7 @@ INLINE Total total_of(const Job *job, const Batch *batch)
     Value terms[2 * BATCH];
     EACH_VALUE(i) {
         const Value x = batch->exists[i] ? batch->values[i] : 0;
-        terms[i] = KIND == SUM_SQUARES || KIND >= UNIT_RMS ? x * x : x;
+        terms[i] = KIND == SUM_SQUARES ? x * x : x;
     }
     return (Total){tree_sum(terms), 0};
 }
@@ -285,12 +239,6 @@ INLINE Total total_of(const Job *job, const Batch *batch)
 INLINE Result result_of(const Job *job, Total total)
 {
     return KIND == MEAN ? value_of(total) / DIVISOR(job) : value_of(total);
-}
-
-INLINE Scaling scaling_of(const Job *job, Total total)
-{
-    const Value sum = value_of(total), floored = sum < EPSILON(job) ? EPSILON(job) : sum;
-    return (Scaling){0, 0, 1 / sqrt(KIND == UNIT_RMS ? sum / DIVISOR(job) + EPSILON(job) : floored)};
 }
 
 #endif

@@ -24,7 +24,7 @@ cdef enum:
 cdef enum:
     SITE_WORDS = ROLES + 1
     AXES_WORDS = 1 + SITE_WORDS + 7 * (2 + SITE_WORDS)
-    MAX_TOTAL_BYTES = 32
+    MAX_TOTAL_BYTES = 40
     MAX_WIDTH = 4         # Sets in a pack: each costs registers and local memory.
     WARP_SHIFT = 5        # So many neighbours should read neighbouring packs.
     GROUPS_WANTED = 1024  # Enough for the largest GPUs.

@@ -73,6 +73,7 @@ cdef struct Strip:
     Term term
     bint keeps  # Exponentials wait in the result's tiles, so as not to be computed again.
     Scaling scaling
+    const char* factors  # What shrinks each set's values, if any set's squares overflowed.
 
 
 cdef inline void start_desk(Desk* desk) noexcept nogil:
@@ -123,6 +124,13 @@ cdef void fetch(Tile* tile, const Strips* strips, const Place* place, int role,
     else:
         transfer_tile(&dst, &src, tile.width, tile.rows, program_of(strips, role), &desk.worker)
     held[0] = Held(place.at[role], tile.width, tile.rows)
+
+
+cdef inline void shrink(Tile* values, const Strip* strip, Desk* desk) noexcept nogil:
+    cdef Tile given = values[0]
+    point_at_buffer(values, &strip.job.strips, desk.buffers[VALUES])
+    desk.held[VALUES].rows = 0
+    shrink_tile(values, strip.job.strips.how.type, &given, strip.factors)
 
 
 cdef inline Affine fetch_affine(Tile tile, const Strips* strips, const Place* place, int role,
@@ -196,6 +204,8 @@ cdef inline void visit_tile(const Strip* strip, int64_t number, Totals* totals,
     values.rows = strip.sets if strips.by_rows else depth
     if not (strip.action == RESCALE and strip.keeps):
         fetch(&values, strips, &place, VALUES, desk)
+    if strip.factors:
+        shrink(&values, strip, desk)
     if (strip.action == FOLD_REALS and strip.term >= DEVIATIONS and strips.by_rows
             and strips.tiles.count == 1 and strips.access[VALUES] < BUFFERED):
         values.ahead = values.rows * values.pitch  # This strip is cached, so ask for the next.
@@ -299,12 +309,22 @@ cdef inline void fold_strip(Strip* strip, Totals* totals, Desk* desk) noexcept n
     transfer_tile(&dst, &src, strip.sets, 1, &strips.step.program, &desk.worker)
 
 
+cdef inline void gather_squares(Strip* strip, Totals* totals, Desk* desk) noexcept nogil:
+    """About the mean, for the kind that subtracts it."""
+    cdef const Strips* strips = &strip.job.strips
+    if strips.how.kind == STANDARDIZE:
+        gather(strip, PLAIN_SUM, totals, desk)
+        read_reals(strip.scaling.centers, strips.how.type, totals, strip.sets,
+                   strips.geometry.reduced.count)
+    gather(strip, DEVIATIONS if strips.how.kind == STANDARDIZE else SQUARES, totals, desk)
+
+
 cdef void normalize_strip(Strip* strip, Totals* totals, Desk* desk) noexcept nogil:
     """Each sweep after the first finds the strip in the cache."""
     cdef const Strips* strips = &strip.job.strips
     cdef const Reduction* how = strips.how
     cdef int64_t count = strips.geometry.reduced.count
-    cdef double numbers[3][MAX_SCALED_SETS]
+    cdef double numbers[4][MAX_SCALED_SETS]
     strip.scaling = Scaling(<char*>&numbers[0][0], <char*>&numbers[1][0], <char*>&numbers[2][0],
                             how.gain)
     if how.kind == SOFTMAX or how.kind == LOG_SOFTMAX:
@@ -313,13 +333,14 @@ cdef void normalize_strip(Strip* strip, Totals* totals, Desk* desk) noexcept nog
         strip.keeps = how.kind == SOFTMAX and (strips.access[RESULT] == DIRECT
                                                or strips.tiles.count == 1)
         gather(strip, EXPONENTIALS, totals, desk)
-    elif how.kind == STANDARDIZE:
-        gather(strip, PLAIN_SUM, totals, desk)
-        read_reals(strip.scaling.centers, how.type, totals, strip.sets, count)
-        gather(strip, DEVIATIONS, totals, desk)
     else:
-        gather(strip, SQUARES, totals, desk)
-    settle_scaling(&strip.scaling, how.kind, how.type, totals, strip.sets, count, how.epsilon)
+        gather_squares(strip, totals, desk)
+        if (strips.access[VALUES] != HALVES  # They are too small to overflow.
+                and choose_factors(<char*>&numbers[3][0], how.type, totals, strip.sets)):
+            strip.factors = <char*>&numbers[3][0]
+            gather_squares(strip, totals, desk)
+    settle_scaling(&strip.scaling, how.kind, how.type, totals, strip.sets, count, how.epsilon,
+                   strip.factors)
     sweep(strip, RESCALE, totals, desk)
 
 
@@ -336,7 +357,8 @@ cdef void run_strips(void* context, int64_t task, int _thread) noexcept nogil:
     if job.tasks > 1:
         share = split_dimension(share, task, job.tasks)
     for number in range(share.start, share.end):
-        strip.job, strip.place, strip.keeps = job, job.strips.geometry.origin, False
+        strip.job, strip.place = job, job.strips.geometry.origin
+        strip.keeps, strip.factors = False, NULL
         strip.sets = locate(&strip.place, &job.strips.sets, number)
         if is_fold(kind):
             fold_strip(&strip, totals, &desk)

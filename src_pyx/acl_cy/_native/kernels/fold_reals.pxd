@@ -22,4 +22,9 @@ cdef void merge_reals(Term term, Totals* totals, const Totals* more, int64_t set
 cdef void read_reals(void* results, DataType type, const Totals* totals, int64_t sets,
                      double divisor) noexcept nogil
 cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Totals* totals,
-                         int64_t sets, int64_t count, double epsilon) noexcept nogil
+                         int64_t sets, int64_t count, double epsilon,
+                         const char* factors) noexcept nogil
+cdef bint choose_factors(char* factors, DataType type, const Totals* totals,
+                         int64_t sets) noexcept nogil
+cdef void shrink_tile(const Tile* dst, DataType type, const Tile* src,
+                      const char* factors) noexcept nogil

@@ -4,6 +4,7 @@ A few values at a time are summed in the working type, and those sums go into to
 precision. The error is then that of the few, however long the axis.
 """
 
+from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX, FLT_MIN
 from libc.math cimport INFINITY
 
 from acl_cy._native.plan.reduce cimport LOG_SOFTMAX, SOFTMAX, STANDARDIZE, UNIT_LENGTH
@@ -367,13 +368,22 @@ cdef void read_reals(void* results, DataType type, const Totals* totals, int64_t
 
 
 cdef inline void settle_as(const Scaling* scaling, Kind kind, const Totals* totals, int64_t sets,
-                           double share, Vector epsilon) noexcept nogil:
-    cdef int64_t lanes = lanes_in(epsilon), block, i
-    cdef Vector one = like(epsilon, 1), gain = like(epsilon, scaling.gain), scale, residue
+                           int64_t count, Vector given, const char* factors) noexcept nogil:
+    cdef int64_t lanes = lanes_in(given), block, i
+    cdef Vector one = like(given, 1), gain = like(given, scaling.gain), epsilon = given
+    cdef Vector scale, residue, factor
+    cdef double share = 1.0 / count
     for block in range((sets + lanes - 1) // lanes):
         i = block * lanes
+        if factors:  # Epsilon shrinks as the squares did, but must still guard a variance of 0.
+            factor = load_items(factors, i, one)
+            epsilon = larger(given * factor * factor,
+                             smaller(given, like(one, by_type(one, FLT_MIN, DBL_MIN))))
         if kind == STANDARDIZE:
-            residue = narrowed(&totals.extra.reals[i], share, one)
+            if Vector is vf32:
+                residue = narrowed(&totals.extra.reals[i], share, one)
+            else:  # Equal values must cancel exactly, which a rounded share would spoil.
+                residue = simd_load_f64(&totals.extra.reals[i]) / like(one, count)
             scale = narrowed(&totals.main.reals[i], share, one) - residue * residue
             scale = one / square_root(<Vector>(larger(like(one, 0), scale) + epsilon))
             store_some(scaling.residues, i, lanes, residue)
@@ -391,12 +401,64 @@ cdef inline void settle_as(const Scaling* scaling, Kind kind, const Totals* tota
 
 
 cdef void settle_scaling(Scaling* scaling, Kind kind, DataType type, const Totals* totals,
-                         int64_t sets, int64_t count, double epsilon) noexcept nogil:
-    """Find the residues and scales, from the totals of a normalization's last fold."""
+                         int64_t sets, int64_t count, double epsilon,
+                         const char* factors) noexcept nogil:
+    """Find the residues and scales, from the totals of a normalization's last fold.
+
+    `factors` are those that the values were shrunk by, or NULL.
+    """
     if kind != STANDARDIZE:
         read_reals(scaling.scales, type, totals, sets,
                    1 if kind in (SOFTMAX, LOG_SOFTMAX, UNIT_LENGTH) else count)
     if type == F32:
-        settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f32(<float>epsilon))
+        settle_as(scaling, kind, totals, sets, count, simd_splat_f32(<float>epsilon), factors)
     else:
-        settle_as(scaling, kind, totals, sets, 1.0 / count, simd_splat_f64(epsilon))
+        settle_as(scaling, kind, totals, sets, count, simd_splat_f64(epsilon), factors)
+
+
+# Sets whose squares overflow
+
+cdef bint choose_factors(char* factors, DataType type, const Totals* totals,
+                         int64_t sets) noexcept nogil:
+    """Whether any total of squares overflowed; if so, a factor for each set, 1 for the sound ones.
+
+    The others' is a power of two that leaves room for the squares of 2**40 of the largest values.
+    """
+    cdef double limit = (FLT_MAX if type == F32 else DBL_MAX) / 2
+    cdef int64_t half = SIMD_LANES // 2, i
+    cdef vf64 sums = simd_splat_f64(0)
+    cdef bint found = False, fits
+    for i in range((sets + half - 1) // half):
+        sums += simd_load_f64(&totals.main.reals[i * half])
+    if fold_lanes(PLAIN_SUM, sums) < limit:
+        return False
+    for i in range((sets + SIMD_LANES - 1) // SIMD_LANES * SIMD_LANES):
+        fits = i >= sets or totals.main.reals[i] < limit
+        found |= not fits
+        if type == F32:
+            (<float*>factors)[i] = 1 if fits else 2.0 ** -84
+        else:
+            (<double*>factors)[i] = 1 if fits else 2.0 ** -532
+    return found
+
+
+cdef inline void shrink_as(const Tile* dst, const Tile* src, const char* factors,
+                           Vector sample) noexcept nogil:
+    cdef int64_t lanes = lanes_in(sample), y, block, x, count
+    cdef Vector v
+    for y in range(src.rows):
+        for block in range((src.width + lanes - 1) // lanes):
+            x = block * lanes
+            count = min(src.width - x, lanes)
+            v = load_some(src.start + y * src.pitch, x, count, sample)
+            v *= splat_item(factors, y, v) if src.by_rows else load_items(factors, x, v)
+            store_some(dst.start + y * dst.pitch, x, count, v)
+
+
+cdef void shrink_tile(const Tile* dst, DataType type, const Tile* src,
+                      const char* factors) noexcept nogil:
+    """Multiply each value by its set's factor. The destination may be the source."""
+    if type == F32:
+        shrink_as(dst, src, factors, simd_splat_f32(0))
+    else:
+        shrink_as(dst, src, factors, simd_splat_f64(0))
