@@ -48,7 +48,7 @@ test-arm: $(call needs,build)
 lint: build $(call needs,lint opencl test)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
-	git ls-files -z '*.pyx' '*.pxd' '*.pxi' | xargs -0 "$(BIN)/cython-lint"
+	git ls-files -z '*.pyx' '*.pxd' '*.pxi' | PATH="$(BIN):$$PATH" xargs -0 cython-lint
 	"$(BIN)/mypy"
 	"$(BIN)/python" -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist tools/stubtest-allowlist $(subst /,.,$(basename $(shell git ls-files '*.pyi')))

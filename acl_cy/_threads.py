@@ -40,6 +40,12 @@ def cgroup_quotas(
                 yield max(int(fields[0]) // int(fields[1]), 1)
 
 
+def is_setting_malformed() -> bool:
+    """Whether OMP_NUM_THREADS is set to anything but whole numbers."""
+    parts = os.environ.get("OMP_NUM_THREADS", "1").split(",")
+    return not all(part.strip().isdecimal() for part in parts)
+
+
 def is_forked_child() -> bool:
     """Whether this process was forked before it imported acl_cy.
 

@@ -6,7 +6,7 @@ share one budget, and no lock exists that a fork could leave held.
 
 import numbers
 
-from acl_cy._threads import default_threads, is_forked_child
+from acl_cy._threads import default_threads, is_forked_child, is_setting_malformed
 
 from cython.parallel cimport prange
 from libc.string cimport memset
@@ -21,11 +21,16 @@ cdef extern from *:
     #define omp_get_max_threads() 1
     #define omp_in_parallel() 0
     #endif
+    #ifdef KMP_VERSION_MAJOR
+    #define IS_LLVM_OPENMP 1
+    #else
+    #define IS_LLVM_OPENMP 0
+    #endif
     #define atomic_add(target, value) __atomic_fetch_add(target, value, __ATOMIC_ACQ_REL)
     #define atomic_swap(target, value) __atomic_exchange_n(target, value, __ATOMIC_ACQ_REL)
     #define atomic_read(target) __atomic_load_n(target, __ATOMIC_RELAXED)
     """
-    bint HAS_OPENMP
+    bint HAS_OPENMP, IS_LLVM_OPENMP
     void prefetch "__builtin_prefetch"(const void* address) nogil
     int omp_get_max_threads() nogil
     bint omp_in_parallel() nogil
@@ -68,6 +73,7 @@ cdef struct Team:
     int64_t taken
     int64_t lone_callers  # Threads that are doing parallel-sized work alone.
     int64_t last_wanted   # When work last came that a spinning team would have repaid.
+    int64_t last_stall
     int64_t stalls_in_a_row
     int64_t in_debt_until
     int64_t alone_until
@@ -76,6 +82,8 @@ cdef struct Team:
 
 cdef Team team
 cdef bint forked = is_forked_child()
+# LLVM's runtime ends the process when it is first called with a setting that it cannot read.
+cdef bint unusable = IS_LLVM_OPENMP and is_setting_malformed()
 cdef int automatic
 cdef int chosen = 0
 cdef int openmp_limit_when_chosen = 0
@@ -99,7 +107,7 @@ cdef inline int64_t now() noexcept nogil:
 
 
 cdef int thread_budget() noexcept nogil:
-    if forked or not HAS_OPENMP:
+    if forked or unusable or not HAS_OPENMP:
         return 1
     cdef int limit = omp_get_max_threads()  # What threadpoolctl sets.
     if not chosen:
@@ -112,7 +120,10 @@ cdef bint claim_team(int size, int64_t nanoseconds) noexcept nogil:
         return False
     cdef int64_t time = now()
     cdef bint in_a_series = time - atomic_swap(&team.last_wanted, time) < SPIN_TIME
-    if time < atomic_read(&team.alone_until) or not in_a_series and nanoseconds < WAKE_COST:
+    if not in_a_series and nanoseconds < WAKE_COST:
+        return False
+    # Work that is long beside a stall gains from the team even so.
+    if time < atomic_read(&team.alone_until) and nanoseconds < 2 * atomic_read(&team.last_stall):
         return False
     return atomic_read(&team.lone_callers) < size - 1 and not atomic_swap(&team.taken, True)
 
@@ -150,6 +161,7 @@ cdef void note_stall(int64_t time, int64_t wait) noexcept nogil:
     A small debt is let stand: a page fault causes one, and so does waking on the caller's core.
     """
     team.stalls_in_a_row += 1
+    atomic_swap(&team.last_stall, wait)
     team.in_debt_until = min(max(team.in_debt_until, time) + wait * STALL_PENALTY, time + MAX_DEBT)
     if team.in_debt_until - time > SMALL_DEBT or team.stalls_in_a_row >= 3:
         atomic_swap(&team.alone_until, max(team.in_debt_until, time + SMALL_DEBT))
@@ -243,7 +255,7 @@ def set_num_threads(n):
         raise TypeError(f"set_num_threads: n is {n!r}; it must be an integer or None")
     if n is not None and not 1 <= n <= MAX_THREADS:
         raise ValueError(f"set_num_threads: n is {n}; it must be from 1 to {MAX_THREADS}, or None")
-    openmp_limit_when_chosen = omp_get_max_threads()
+    openmp_limit_when_chosen = 1 if unusable else omp_get_max_threads()
     chosen = n or 0
 
 
@@ -251,6 +263,8 @@ def thread_budget_reason():
     """Why `get_num_threads` returns what it does."""
     if not HAS_OPENMP:
         return "built without OpenMP"
+    if unusable:
+        return "OMP_NUM_THREADS is malformed"
     if forked:
         return "this process was forked"
     if thread_budget() < (chosen or automatic):
