@@ -127,7 +127,8 @@ def quantize(x: Array) -> Problem:
 
 
 def dequantize_rows(q: Array) -> Problem:
-    scales = Array(q.shape[:1], F32, values=(1, 2))
+    """We take scales from the host, and the peers from where `q` is."""
+    scales = Array(q.shape[:1], F32, values=(1, 2), on_host=True)
     problem = job(
         "dequantize(q, s, axis=0)",
         "q * s[:, None]",
@@ -136,7 +137,12 @@ def dequantize_rows(q: Array) -> Problem:
         F32,
         q=q,
     )
-    return replace(problem, inputs={"q": q, "s": scales})
+    peers = {
+        **problem.peers,
+        "torch": [Spelling("q * d[:, None]", "d = torch.as_tensor(s, device=q.device)")],
+        "cupy": [Spelling("q * d[:, None]", "d = cupy.asarray(s)")],
+    }
+    return replace(problem, inputs={"q": q, "s": scales}, peers=peers)
 
 
 def fused(problem: Problem) -> Problem:
