@@ -15,6 +15,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 cdef extern from *:
     """
     #ifdef _OPENMP
+    #include <omp.h>
     #define HAS_OPENMP 1
     #else
     #define HAS_OPENMP 0
