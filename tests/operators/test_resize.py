@@ -21,7 +21,10 @@ wider = pytest.mark.slow_on_opencl
 
 def check(ops, x, size, mode, **options):
     actual = ops.resize(x, size, mode, **options)
-    assert_rounds_from(actual, images.resize(x, size, mode, **options), x, roundings=24)
+    # Clamped passes meet in 16 bits: half a step, times weights whose sizes add up to under 1.5.
+    clamps = x.dtype == np.uint8 and mode == "bicubic" and options.get("antialias")
+    exact = images.resize(x, size, mode, **options)
+    assert_rounds_from(actual, exact, x, roundings=24, between=1.5 * 0.5 / 257 if clamps else 0)
     return actual
 
 

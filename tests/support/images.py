@@ -24,14 +24,17 @@ def random_image(rng, shape, dtype):
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
 
 
-def assert_rounds_from(actual, exact, source, roundings=8):
-    """`actual` is `exact` in the type of `source`, after so many roundings in the working type."""
+def assert_rounds_from(actual, exact, source, roundings=8, between=0):
+    """`actual` is `exact` in the type of `source`, after so many roundings in the working type.
+
+    `between` is what storing the values between two passes may add.
+    """
     __tracebackhide__ = True
     dtype = source.dtype.newbyteorder("=")
     assert (actual.shape, actual.dtype.name) == (exact.shape, dtype.name)
     is_double = dtype.name in ("float64", "int32", "uint32")
     largest = max(np.abs(source.astype(float)).max(initial=0), np.abs(exact).max(initial=0))
-    bound = roundings * largest * 2.0 ** (-53 if is_double else -24)
+    bound = roundings * largest * 2.0 ** (-53 if is_double else -24) + between
     if dtype not in FLOATS:
         exact, bound = np.clip(exact, np.iinfo(dtype).min, np.iinfo(dtype).max), bound + 0.5
     elif dtype.itemsize == 2:
